@@ -1,0 +1,19 @@
+"""Reverse-dictionary shared tasks: the public Python API. See docs/python.md."""
+
+from codwoe_kit.errors import GoldError, InputError
+from codwoe_kit.scoring.checking import check_format
+from codwoe_kit.scoring.gold import Gold, load_gold
+from codwoe_kit.scoring.scores import Result, Scores, score
+from codwoe_kit.version import __version__
+
+__all__ = [
+    "Gold",
+    "GoldError",
+    "InputError",
+    "Result",
+    "Scores",
+    "__version__",
+    "check_format",
+    "load_gold",
+    "score",
+]

@@ -1,0 +1,68 @@
+"""Refusals: everything that is wrong with an input, said at once."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+EXAMPLES = 3
+"""How many cases of one problem, or names in one list, a message spells out."""
+
+
+class InputError(ValueError):
+    """An input is refused. `problems` holds one sentence for each cause."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(self.problems)
+
+
+class GoldError(InputError):
+    """The gold is at fault, not the submission."""
+
+
+@dataclass
+class Problems:
+    """Counts the items that have each problem and keeps the first few as examples."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, cause: str, example: str) -> None:
+        self.counts[cause] = self.counts.get(cause, 0) + 1
+        if self.counts[cause] <= EXAMPLES:
+            self.examples.setdefault(cause, []).append(example)
+
+    def sentences(self, source: str) -> list[str]:
+        return [
+            f"{source}: {cause} ({plural(count, 'item')}: {', '.join(self.examples[cause])}"
+            f"{', ...' if count > EXAMPLES else ''})"
+            for cause, count in self.counts.items()
+        ]
+
+
+@contextmanager
+def collecting(problems: list[str]) -> Iterator[None]:
+    """Add a refusal's causes to `problems` and go on, so that one report can name them all."""
+    try:
+        yield
+    except InputError as error:
+        problems.extend(error.problems)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shown(text: object, limit: int = 60) -> str:
+    """Someone else's text, short and with no control characters, fit for a message."""
+    whole = str(text)
+    short = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in whole[:limit])
+    return short + "..." * (len(whole) > limit)
+
+
+def listed(names: Iterable[object], limit: int = 12) -> str:
+    every = list(names)
+    return (", ".join(map(shown, every[:limit])) + ", ..." * (len(every) > limit)) or "none"

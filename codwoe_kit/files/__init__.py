@@ -1,0 +1,1 @@
+"""The one reader and writer of entries and submissions, and their checks."""

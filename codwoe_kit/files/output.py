@@ -1,0 +1,63 @@
+"""Writes files and folders whole or not at all."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from codwoe_kit.errors import InputError
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """Yields a path to make a file or a folder at; it becomes `path` only on success."""
+    if path.exists() and not (path.is_file() or path.is_dir()):  # /dev/null, a pipe
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=path.parent))
+    try:
+        draft = scratch / path.name
+        yield draft
+        for file in [draft] if draft.is_file() else filter(Path.is_file, draft.rglob("*")):
+            with file.open("rb+") as stream:
+                os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def sweep(folder: Path) -> None:
+    """Remove what `whole` left in a folder when its process was killed."""
+    for scratch in list(folder.rglob(".partial-*")):
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with whole(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+def refuse_overwriting(output: Path, *inputs: Path) -> None:
+    if output.is_dir():
+        raise InputError(f"{output}: is a folder; name a file")
+    if output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: is also an input; write to another file")
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now, not after the work is done."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(bytes(4096))
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written to ({error.strerror})") from error

@@ -1,0 +1,1 @@
+"""Metrics, prepared gold, and scores with their per-item results."""

@@ -1,0 +1,111 @@
+"""Gold, checked and prepared once so that any number of submissions can be scored against it."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from codwoe_kit.errors import GoldError, InputError, Problems, shown
+from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
+from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.entries import Entries, checked_entries, read_entries
+from codwoe_kit.files.sources import Source
+from codwoe_kit.files.submissions import Expected
+from codwoe_kit.files.tables import peek_table
+from codwoe_kit.files.tasks import find_gold
+from codwoe_kit.scoring.metrics import Comparison
+from codwoe_kit.scoring.ranking import Directions, find_directions, place
+
+PathLike = str | os.PathLike[str]
+
+
+class Gold:
+    """The right vectors, for one language or several. Make one with `load_gold`."""
+
+    def __init__(self, files: Iterable[Entries]) -> None:
+        self.entries: dict[str, Entries] = {}
+        with _blaming_gold():
+            for entries in files:
+                if other := self.entries.get(entries.language):
+                    raise InputError(
+                        f"{other.source} and {entries.source}: two gold files for "
+                        f"'{entries.language}'; name the one to use"
+                    )
+                _check_repeats(entries)
+                self.entries[entries.language] = entries
+        self._directions: dict[tuple[str, str], Directions] = {}
+        self._fingerprints: dict[str, str] = {}
+
+    def expected(self) -> dict[str, Expected]:
+        return {lang: Expected(each.ids, each.dimensions) for lang, each in self.entries.items()}
+
+    def fingerprint(self, languages: Collection[str]) -> str:
+        for language in set(languages) - set(self._fingerprints):
+            self._fingerprints[language] = self.entries[language].fingerprint()
+        parts = [self._fingerprints[language] for language in sorted(set(languages))]
+        return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+
+    def compare(self, language: str, target: str, predicted: Vectors) -> Comparison:
+        """Compare checked predictions, given in the order of the gold's items."""
+        truth = self.entries[language].vectors[target]
+        if (language, target) not in self._directions:
+            self._directions[language, target] = find_directions(truth)
+        squared_error = np.empty(len(truth))
+        for start in range(0, len(truth), 256):
+            block = slice(start, start + 256)
+            error = np.subtract(predicted[block], truth[block], dtype=np.float64)
+            squared_error[block] = np.einsum("ij,ij->i", error, error) / truth.shape[1]
+        return Comparison(squared_error, *place(predicted, self._directions[language, target]))
+
+
+def load_gold(
+    gold: PathLike | Arrays | Items,
+    *,
+    language: str = "und",
+    only: Collection[str] | None = None,
+) -> Gold:
+    """Prepare gold from a file, a folder or zip, a list of items, or `{target: matrix}`.
+
+    `language` names the language of matrices, which have no ids to tell it. `only` spares
+    reading a folder's files for other languages.
+    """
+    with _blaming_gold():
+        if not isinstance(gold, str | os.PathLike):
+            table = table_from_memory("the gold", gold, language=language)
+            dimensions = table.dimensions()
+            if isinstance(gold, Mapping):
+                dimensions = {key: each.usual_length() for key, each in table.columns.items()}
+            return Gold([checked_entries(table, dimensions)])
+        sources = find_gold(Path(gold))
+        if only and len(sources) > 1:
+            languages = [peek_table(source).language for source in sources]
+            if set(only) <= set(languages):
+                sources = [s for s, lang in zip(sources, languages, strict=True) if lang in only]
+        return read_gold(sources)
+
+
+def read_gold(sources: Iterable[Source]) -> Gold:
+    return Gold(map(read_entries, sources))
+
+
+@contextmanager
+def _blaming_gold() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise GoldError(*error.problems) from None
+
+
+def _check_repeats(entries: Entries) -> None:
+    problems = Problems()
+    first_row: dict[str, int] = {}
+    for row, name in enumerate(entries.ids):
+        if (first := first_row.setdefault(name, row)) != row:
+            for target, vectors in entries.vectors.items():
+                if not np.array_equal(vectors[first], vectors[row]):
+                    problems.add(f"one id has two different '{target}' vectors", shown(name))
+    if problems.counts:
+        raise InputError(*problems.sentences(entries.source))

@@ -1,0 +1,55 @@
+"""Scores as a table for people, as JSON for programs, and as the platforms' scores file."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from codwoe_kit.files.output import write_text
+from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.scoring.scores import Scores
+
+FORMAT_VERSION = 1
+
+_SCORE_LINE = re.compile(rf'\s*"?(?:{"|".join(METRICS)})_[\w.+-]+"?: ?[-+.\de]+,?|[{{}}]')
+
+
+def as_table(scores: Mapping[str, Scores]) -> str:
+    """One row for each system, language and target. A lone unnamed system gets no column."""
+    from tabulate import tabulate
+
+    rows = [
+        ({"system": system} if system else {})
+        | {"lang": result.language, "target": result.target, "items": str(len(result.ids))}
+        | {_heading(metric): f"{value:.6f}" for metric, value in result.means.items()}
+        for system, each in scores.items()
+        for result in each.results
+    ]
+    rows.sort(key=lambda row: (row["lang"], row["target"]))
+    align = ["left" if key in ("system", "lang", "target") else "right" for key in rows[0]]
+    table = tabulate(rows, headers="keys", disable_numparse=True, colalign=align)
+    return f"{table}\n\nsignature: {next(iter(scores.values())).signature}"
+
+
+def _heading(key: str) -> str:
+    return f"{METRICS[key].title} ({'-' if METRICS[key].lower_is_better else '+'})"
+
+
+def as_json(scores: Scores) -> dict[str, object]:
+    return {"format_version": FORMAT_VERSION, "signature": scores.signature, "scores": dict(scores)}
+
+
+def write_scores(path: Path, scores: Scores) -> None:
+    """`key: value` lines, or the flat map that Codabench reads if the name ends in .json."""
+    if path.suffix.lower() == ".json":
+        write_text(path, json.dumps(dict(scores), indent=1) + "\n")
+    else:
+        write_text(path, "".join(f"{key}: {value:.10f}\n" for key, value in scores.items()))
+
+
+def remove_scores(path: Path) -> None:
+    """Remove an earlier upload's scores, lest they pass for a refused one's. Other files stay."""
+    if path.is_file() and path.stat().st_size < 2**20:
+        lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+        if all(map(_SCORE_LINE.fullmatch, lines)):
+            path.unlink()
