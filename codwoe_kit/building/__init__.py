@@ -1,0 +1,1 @@
+"""From a dictionary to a task: sources, target vectors and splits."""
