@@ -1,0 +1,1 @@
+"""Systems, their recipes, and the model folders that they are saved in."""

@@ -1,0 +1,32 @@
+"""What a system is: a module with a `Settings` dataclass and the functions `train` and `load`."""
+
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.entries import Entries
+
+Predictor = Callable[[Sequence[str]], Mapping[str, Vectors]]
+"""From glosses to a matrix for each target."""
+
+BUILT_IN = ("transformer",)
+
+
+class System(Protocol):
+    Settings: type[Any]
+
+    def train(self, train: Entries, dev: Entries | None, settings: Any, folder: Path) -> None:
+        """Learn every target of `train` and save into `folder`, going on from what is there."""
+
+    def load(self, folder: Path, settings: Any, dimensions: Mapping[str, int]) -> Predictor:
+        """Open what `train` saved."""
+
+
+def import_system(name: str) -> System:
+    """Only listed modules, so that a name in someone's model cannot run anything else."""
+    if name not in BUILT_IN:
+        raise InputError(f"unknown system '{shown(name)}'; choose from {listed(BUILT_IN)}")
+    return cast(System, importlib.import_module(f"codwoe_kit.systems.{name}"))

@@ -1,0 +1,110 @@
+"""The organisers' architecture: a transformer encoder, a masked sum, a ReLU and a linear layer."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from codwoe_kit.training.batching import PADDING
+
+
+class Dropout(nn.Module):
+    """Dropout that, on the CPU, cuts four 16-bit draws from each random number.
+
+    Drawing one number for each activation, as torch does, costs as much as the layers themselves.
+    """
+
+    def __init__(self, p: float) -> None:
+        super().__init__()
+        self.p = p
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training or not self.p or x.device.type != "cpu":
+            return functional.dropout(x, self.p, self.training)
+        bits = torch.empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+        draws = bits.view(torch.int16)[: x.numel()].view(x.shape)
+        cut = round(self.p * 2**16) - 2**15
+        return x * draws.clamp_(cut - 1, cut).sub_(cut - 1).to(x.dtype).mul_(1 / (1 - self.p))
+
+
+class Layer(nn.Module):
+    """`nn.TransformerEncoderLayer`, written out so that it can use the dropout above."""
+
+    def __init__(self, width: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads = heads
+        self.attention_in = nn.Linear(width, 3 * width)
+        self.attention_out = nn.Linear(width, width)
+        self.attention_norm = nn.LayerNorm(width)
+        self.widen = nn.Linear(width, 2 * width)
+        self.narrow = nn.Linear(2 * width, width)
+        self.output_norm = nn.LayerNorm(width)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        x = self.attention_norm(x + self.dropout(self.attention_out(self.attend(x, mask))))
+        hidden = self.dropout(self.widen(x).relu())
+        output: Tensor = self.output_norm(x + self.dropout(self.narrow(hidden)))
+        return output
+
+    def attend(self, x: Tensor, mask: Tensor) -> Tensor:
+        projected = self.attention_in(x).unflatten(2, (3, self.heads, -1))
+        query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))
+        logits = query @ key.transpose(2, 3) / math.sqrt(key.shape[3]) + mask
+        mixed: Tensor = self.dropout(logits.softmax(3)) @ value
+        return mixed.transpose(1, 2).flatten(2)
+
+
+class Network(nn.Module):
+    positions: Tensor
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(
+        self, words: int, dimension: int, *, layers: int, heads: int, dropout: float, length: int
+    ) -> None:
+        super().__init__()
+        width = math.ceil(dimension / heads) * heads
+        self.embedding = nn.Embedding(words, width)
+        self.register_buffer("positions", _sinusoids(length, width), persistent=False)
+        self.layers = nn.ModuleList(Layer(width, heads, dropout) for _ in range(layers))
+        self.dropout = Dropout(dropout)
+        self.output = nn.Linear(width, dimension)
+        self.register_buffer("centre", torch.zeros(dimension))
+        self.register_buffer("spread", torch.ones(()))
+        for name, parameter in self.named_parameters():
+            if parameter.dim() > 1:
+                nn.init.xavier_uniform_(parameter)
+            elif name.endswith("bias"):
+                nn.init.zeros_(parameter)
+
+    @torch.no_grad()
+    def start_simple(self, targets: Tensor) -> None:
+        """Begin as a bag of words around the targets' mean, which learns from the first step.
+
+        Each layer starts as the identity. `centre` and `spread` only reparametrise the last
+        linear layer, so that one learning rate suits targets of any scale.
+        """
+        self.centre.copy_(targets.mean(0))
+        self.spread.copy_(0.3 * (targets - self.centre).std(correction=0))
+        nn.init.orthogonal_(self.output.weight)
+        for name, parameter in self.layers.named_parameters():
+            if name.endswith(("attention_out.weight", "narrow.weight")):
+                parameter.zero_()
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        padding = tokens == PADDING
+        x = self.dropout(self.embedding(tokens) + self.positions[: tokens.shape[1]])
+        mask = torch.zeros_like(padding, dtype=x.dtype).masked_fill(padding, -math.inf)
+        for layer in self.layers:
+            x = layer(x, mask[:, None, None, :])
+        summed = (self.dropout(x) * ~padding[:, :, None]).sum(1)
+        vectors: Tensor = self.centre + self.spread * self.output(summed.relu()).float()
+        return vectors
+
+
+def _sinusoids(length: int, width: int) -> Tensor:
+    columns = torch.arange(width)
+    angles = torch.arange(length)[:, None] / 10_000 ** (columns // 2 * 2 / width)
+    return torch.where(columns % 2 == 0, angles.sin(), angles.cos())

@@ -1,0 +1,208 @@
+"""The training loop that all systems share, and prediction in batches."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from accelerate.utils import broadcast_object_list
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from codwoe_kit.errors import InputError
+from codwoe_kit.files.columns import Vectors
+from codwoe_kit.scoring.gold import Gold, load_gold
+from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.scoring.scores import score
+from codwoe_kit.training.batching import Inputs, sorted_batches
+from codwoe_kit.training.checkpoints import Progress, load_checkpoint, save_checkpoint
+from codwoe_kit.training.hardware import start_accelerator
+from codwoe_kit.training.settings import LoopSettings
+
+log = logging.getLogger(__name__)
+
+Loss = Callable[[Tensor, Tensor], Tensor]
+"""From a batch's predictions and targets to the mean loss of its items."""
+
+_PREDICTION_TOKENS = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    inputs: Inputs
+    vectors: Vectors
+
+
+class _Objective(nn.Module):
+    """What accelerate wraps, so that the network itself goes on predicting in float32."""
+
+    def __init__(self, network: nn.Module, loss: Loss) -> None:
+        super().__init__()
+        self.network = network
+        self.loss = loss
+
+    def forward(self, inputs: Tensor, targets: Tensor) -> Tensor:
+        return self.loss(self.network(inputs).float(), targets)
+
+
+def fit(
+    network: nn.Module,
+    train: Examples,
+    dev: Examples | None,
+    settings: LoopSettings,
+    *,
+    checkpoint: Path,
+    label: str,
+    groups: Iterable[dict[str, Any]] | None = None,
+    loss: Loss = nn.functional.mse_loss,
+) -> Progress:
+    """Train, going on from `checkpoint` if it exists, and leave the best weights in `network`.
+
+    `groups` are the optimiser's parameter groups. Each epoch is seeded by its number, so a run
+    that was killed and resumed ends with the same weights as one that was left alone.
+    """
+    accelerator = start_accelerator(settings.device, settings.precision)
+    network.to(accelerator.device)
+    optimizer = torch.optim.AdamW(
+        groups or network.parameters(),
+        settings.learning_rate,
+        weight_decay=settings.weight_decay,
+        fused=True,
+    )
+    progress = (
+        load_checkpoint(checkpoint, network, optimizer) if checkpoint.exists() else Progress()
+    )
+    if progress.scaler and accelerator.scaler:
+        accelerator.scaler.load_state_dict(progress.scaler)
+    objective, stepper = accelerator.prepare(_Objective(network, loss), optimizer)
+    for group in stepper.param_groups:
+        group["peak_lr"] = group["lr"]
+    targets = torch.tensor(train.vectors, dtype=torch.float32, device=accelerator.device)
+    gold = load_gold({"dev": dev.vectors}) if dev else None
+    done = len(progress.history)
+    log.info(
+        f"{label}: {f'resuming after epoch {done}' if done else 'training'} on {len(targets):,} "
+        f"items ({accelerator.device}, {accelerator.mixed_precision.replace('no', 'fp32')})"
+    )
+
+    for epoch in range(done, settings.epochs):
+        if settings.patience and epoch - progress.best_epoch >= settings.patience:
+            log.info(f"{label}: stopping early, since dev has stopped improving")
+            break
+        started = time.perf_counter()
+        record = {
+            "loss": _epoch(accelerator, objective, stepper, train, targets, settings, epoch, label),
+            "seconds": time.perf_counter() - started,
+        }
+        if not math.isfinite(record["loss"]):
+            raise _diverged(label)
+        if dev and gold:
+            record |= _dev_scores(accelerator, network, dev.inputs, gold, label)
+        progress.history.append(record)
+        if _is_best(progress, settings.keep):
+            progress.best_epoch = epoch + 1
+            progress.best = {k: v.to("cpu", copy=True) for k, v in network.state_dict().items()}
+        progress.scaler = accelerator.scaler.state_dict() if accelerator.scaler else {}
+        if accelerator.is_main_process:
+            save_checkpoint(checkpoint, network, optimizer, progress)
+        log.info(f"{label}: epoch {epoch + 1}/{settings.epochs}  {_summary(progress)}")
+
+    network.load_state_dict(progress.best)
+    accelerator.wait_for_everyone()
+    return progress
+
+
+def _epoch(
+    accelerator: Accelerator,
+    objective: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    train: Examples,
+    targets: Tensor,
+    settings: LoopSettings,
+    epoch: int,
+    label: str,
+) -> float:
+    """Every process takes its share of each batch, so their number does not change the recipe."""
+    rank, ranks, device = accelerator.process_index, accelerator.num_processes, accelerator.device
+    random = np.random.default_rng([settings.seed, epoch])
+    batches = sorted_batches(train.inputs.lengths, settings.batch_tokens, random)
+    torch.manual_seed(int(random.integers(2**32)) + rank)
+    objective.train()
+    total = torch.zeros((), device=device)
+    quiet = None if accelerator.is_main_process else True
+    title = f"{label}: epoch {epoch + 1}/{settings.epochs}"
+    for step, batch in enumerate(tqdm(batches, title, leave=False, unit="batch", disable=quiet)):
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * _rate(settings, epoch + (step + 0.5) / len(batches))
+        share = batch[rank::ranks]
+        rows = share if len(share) else batch[:1]  # an idle process still has to join in
+        inputs = train.inputs.batch(rows).to(device, non_blocking=True)
+        summed = objective(inputs, targets[torch.tensor(rows, device=device)]) * len(share)
+        # Dividing by the mean batch size gives an item one weight, whatever its batch's length.
+        accelerator.backward(summed * (ranks * len(batches) / len(targets)))
+        optimizer.step()
+        optimizer.zero_grad()
+        total += summed.detach()
+    return float(accelerator.reduce(total, "sum")) / len(targets)
+
+
+def _rate(settings: LoopSettings, epoch: float) -> float:
+    if settings.schedule == "constant":
+        return 1.0
+    if epoch < settings.warmup:
+        return epoch / settings.warmup
+    return (settings.epochs - epoch) / (settings.epochs - settings.warmup)
+
+
+def _dev_scores(
+    accelerator: Accelerator, network: nn.Module, inputs: Inputs, gold: Gold, label: str
+) -> dict[str, float]:
+    shared: list[dict[str, float]] = [{}]
+    if accelerator.is_main_process:
+        with suppress(InputError):  # the scorer refuses what a diverged network predicts
+            predicted = {"dev": predict(network, inputs)}
+            shared[0] = score(predicted, gold, metrics=METRICS).results[0].means
+    if accelerator.num_processes > 1:
+        broadcast_object_list(shared)
+    if not shared[0]:
+        raise _diverged(label)
+    return shared[0]
+
+
+def _diverged(label: str) -> InputError:
+    return InputError(f"{label}: training diverged; start again with a lower learning_rate")
+
+
+def _is_best(progress: Progress, metric: str) -> bool:
+    latest = progress.history[-1]
+    if metric not in latest or not progress.best_epoch:
+        return True
+    gain = latest[metric] - progress.history[progress.best_epoch - 1][metric]
+    return gain < 0 if METRICS[metric].lower_is_better else gain > 0
+
+
+def _summary(progress: Progress) -> str:
+    latest = progress.history[-1]
+    text = f"{latest['seconds']:.1f} s  loss {latest['loss']:.5f}"
+    if "rnk" in latest:
+        text += f"  dev rank {latest['rnk']:.4f}  MSE {latest['MSE']:.5f}  cos {latest['cos']:.4f}"
+        text += "  (kept)" * (progress.best_epoch == len(progress.history))
+    return text
+
+
+@torch.inference_mode()
+def predict(network: nn.Module, inputs: Inputs) -> Vectors:
+    """One float32 vector for each input, in their order."""
+    network.eval()
+    device = next(network.parameters()).device
+    batches = sorted_batches(inputs.lengths, _PREDICTION_TOKENS)
+    outputs = torch.cat([network(inputs.batch(rows).to(device)) for rows in batches])
+    vectors: Vectors = outputs.cpu().numpy()[np.argsort(np.concatenate(batches))]
+    return vectors
