@@ -1,0 +1,40 @@
+# make baseline [DATA=folder] [ARGS='--lang ar --track rd']
+# make test
+# make bench OFFICIAL=path/to/ArReverseDictionary [ARGS=scoring]
+
+PYTHON ?= python3
+BIN := .venv/bin
+STARTER := tasks/starter
+
+# Exported and quoted below, so that the shell takes any folder name as it is.
+override DATA := $(or $(value DATA),$(STARTER))
+override OFFICIAL := $(value OFFICIAL)
+export DATA OFFICIAL
+
+.PHONY: baseline test bench
+.PRECIOUS: .venv/%.installed
+
+baseline: .venv/baseline.installed $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
+	@$(BIN)/codwoe run transformer --task "$$DATA" --team baseline $(ARGS) || \
+	  { echo "To add options: make baseline DATA=... ARGS='OPTIONS'" >&2; exit 1; }
+	@echo "  To have the codwoe command in this shell: source $(BIN)/activate" >&2
+
+test: .venv/all.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+bench: .venv/all.installed $(STARTER)/task.toml
+	$(BIN)/python -m benchmarks --official "$$OFFICIAL" --task $(STARTER) $(ARGS)
+
+$(STARTER)/task.toml: | .venv/baseline.installed
+	$(BIN)/codwoe data build starter --out $(STARTER)
+
+.venv/%.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv

@@ -1,0 +1,55 @@
+"""Options that several commands share."""
+
+import argparse
+import os
+from pathlib import Path
+
+from codwoe_kit.files.tasks import TRACKS
+
+
+def path(text: str) -> Path:
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (pathlib's raises on ~unknown)
+
+
+def setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not '{text}'")
+    return key.strip(), value.strip()
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        type=setting,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change one of the recipe's settings; may be repeated",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace an existing model")
+
+
+def add_training(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "system", metavar="SYSTEM", help="a built-in name such as transformer, a recipe or a folder"
+    )
+    parser.add_argument(
+        "--task", type=path, required=True, help="a built task, or a folder of official files"
+    )
+    parser.add_argument("--lang", help="the language, where the folder holds several tasks")
+    parser.add_argument("--track", choices=TRACKS, help="the track, likewise")
+    parser.add_argument(
+        "--target",
+        type=str.lower,
+        action="append",
+        default=[],
+        help="train only this target; may be repeated (default: every target)",
+    )
+    add_settings(parser)

@@ -1,0 +1,92 @@
+"""Train and predict with the official baseline's flags."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from codwoe_kit.cli import options
+from codwoe_kit.cli.predict import predict_file
+from codwoe_kit.files.sources import one_source
+from codwoe_kit.files.tables import peek_table
+from codwoe_kit.files.tasks import track_of
+from codwoe_kit.launch import is_main_process
+from codwoe_kit.scoring.gold import read_gold
+from codwoe_kit.scoring.report import as_table
+from codwoe_kit.scoring.scores import score
+
+log = logging.getLogger(__name__)
+
+_STEPS = {"do_train": "train_file", "do_pred": "test_file", "do_eval": "dev_file"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    for step, file in _STEPS.items():
+        add(f"--{step}", action="store_true", help=f"needs --{file}")
+        add(f"--{file}", type=options.path)
+    add("--target_arch", type=str.lower, help="(default: electra for KSAA, sgns for CODWOE)")
+    add(
+        "--save_dir",
+        type=options.path,
+        default=Path("models/revdict-baseline"),
+        help="holds a model folder for each target (default: %(default)s)",
+    )
+    add(
+        "--pred_file",
+        type=options.path,
+        default=Path("revdict-baseline-preds.json"),
+        help="for KSAA files, relative to --save_dir, as in that kit (default: %(default)s)",
+    )
+    add("--resume_train", type=options.path, help="an earlier --save_dir to start from")
+    add("--device", default="auto")
+    add("--max_len", type=int, help="tokens kept of a gloss; the width comes from the data")
+    add("--summary_logdir", help="not used: each epoch's scores are in the model's folder")
+    add("--recipe", default="transformer", help="or transformer-paper, the published settings")
+    options.add_settings(parser)
+
+
+def execute(args: argparse.Namespace) -> None:
+    files = [vars(args)[file] for step, file in _STEPS.items() if vars(args)[step]]
+    if not files:
+        args.usage_error(f"give at least one of {', '.join(f'--{step}' for step in _STEPS)}")
+    for step, file in _STEPS.items():
+        if vars(args)[step] and not vars(args)[file]:
+            args.usage_error(f"--{step} needs --{file}")
+
+    from codwoe_kit.systems.models import MANIFEST, load_model
+    from codwoe_kit.systems.runs import read_glosses
+
+    first, *_ = [peek_table(one_source(file)) for file in files]
+    ksaa = first.ids[0].count(".") == 1
+    trained = [path.parent.name for path in sorted(args.save_dir.glob(f"*/{MANIFEST}"))]
+    choices = list(first.dimensions()) if args.do_train else trained
+    usual = "electra" if ksaa else "sgns"
+    target = args.target_arch or (usual if usual in choices or not choices else choices[0])
+    folder = args.save_dir / target
+
+    if args.do_train:
+        _train(args, target, folder)
+    if args.do_pred and is_main_process():
+        out = args.save_dir / args.pred_file if ksaa else args.pred_file
+        predict_file(folder, args.test_file, out, args.device)
+    if args.do_eval and is_main_process():
+        dev = one_source(args.dev_file)
+        predicted = load_model(folder, args.device).predict(read_glosses(dev))
+        print(as_table({"": score(predicted.vectors, read_gold([dev]))}))
+
+
+def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
+    from codwoe_kit.systems.models import train_model
+    from codwoe_kit.systems.recipes import load_recipe
+    from codwoe_kit.systems.runs import read_training
+
+    settings = {"device": args.device}
+    if args.max_len:
+        settings["max_tokens"] = str(args.max_len)
+    if args.resume_train and args.resume_train.resolve() != args.save_dir.resolve():
+        settings["start_from"] = str(args.resume_train / target)
+    source = one_source(args.train_file)
+    recipe = load_recipe(args.recipe, track_of(source), settings | dict(args.set))
+    train, dev = read_training(source, args.dev_file and one_source(args.dev_file), [target])
+    train_model(recipe, train, dev, folder, overwrite=args.overwrite)
+    log.info(f"The model is in {folder}")

@@ -1,0 +1,66 @@
+"""Train, predict and score, in one go."""
+
+import argparse
+import json
+import logging
+import shutil
+from pathlib import Path
+from shlex import quote
+
+from codwoe_kit.cli import options
+from codwoe_kit.files.output import whole
+from codwoe_kit.files.tasks import find_task
+from codwoe_kit.scoring.report import as_table
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_training(parser)
+    parser.add_argument(
+        "--out", type=options.path, metavar="DIR", help="(default: runs/<task>/<system>)"
+    )
+    parser.add_argument(
+        "--team", type=_team, help="also copy the finished upload to submissions/TEAM/<task>/"
+    )
+    options.add_json(parser)
+
+
+def execute(args: argparse.Namespace) -> None:
+    from codwoe_kit.systems.recipes import load_recipe
+    from codwoe_kit.systems.runs import run
+
+    task = find_task(args.task, args.lang, args.track)
+    recipe = load_recipe(args.system, task.track, dict(args.set))
+    folder = args.out or Path("runs", task.name, recipe.name)
+    result = run(recipe, task, folder, args.target, overwrite=args.overwrite)
+    if result is None:
+        return
+    upload = result.upload
+    if args.team:
+        upload = Path("submissions", args.team, task.name, upload.name)
+        with whole(upload) as draft:
+            shutil.copyfile(result.upload, draft)
+    if args.json:
+        print(json.dumps(result.as_json() | {"upload": str(upload)}, indent=1))
+        return
+    reason = "" if task.gold else " (the test gold is not at hand)"
+    print(f"\nScores on {result.split}{reason}:\n")
+    print(as_table({recipe.name: result.scores, "mean vector": result.constant}))
+    print(f"\nUpload: {upload} (answers {result.answers.name})", flush=True)
+    given = quote(str(args.task))
+    where = f"--task {given}"
+    where += "".join(f" --{key} {quote(v)}" for key in ("lang", "track") if (v := vars(args)[key]))
+    trial = quote(str(Path("runs", task.name, "mine")))
+    log.info(
+        "\nNext:\n"
+        f"  check it   codwoe check-format {quote(str(upload))} --test {given}\n"
+        f"  beat it    codwoe run {quote(args.system)} {where} --out {trial} --set KEY=VALUE\n"
+        "  Lower rank wins; chance is 0.5. The settings are listed in docs/baseline.md."
+    )
+
+
+def _team(text: str) -> str:
+    if text != Path(text).name or text in ("", ".."):
+        raise argparse.ArgumentTypeError("expected the name of a folder, not a path")
+    return text

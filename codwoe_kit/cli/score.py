@@ -1,0 +1,85 @@
+"""Score a submission against the gold."""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+
+from codwoe_kit.cli import options
+from codwoe_kit.errors import InputError
+from codwoe_kit.files.output import refuse_overwriting
+from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.scoring.report import as_json, as_table, remove_scores, write_scores
+from codwoe_kit.scoring.scores import score
+
+log = logging.getLogger(__name__)
+
+_OFFICIAL_GOLD = Path("data")
+_OFFICIAL_OUTPUT = Path("scores.txt")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument(
+        "submission", metavar="SUBMISSION", nargs="?", type=options.path, help="file, folder or zip"
+    )
+    what.add_argument("--submission_path", type=options.path, help="the 2024 kit's name for it")
+    gold = parser.add_mutually_exclusive_group()
+    gold.add_argument("--gold", type=options.path, help="a gold file, or a folder that holds it")
+    gold.add_argument(
+        "--reference_files_dir",
+        type=options.path,
+        metavar="GOLD",
+        help="the official kits' name for --gold; like them, writes scores.txt by default",
+    )
+    parser.add_argument(
+        "--output_file",
+        "--output-file",
+        metavar="FILE",
+        help="also write the scores here; a folder means scores.txt in it",
+    )
+    parser.add_argument(
+        "--metrics",
+        type=_metrics,
+        metavar="A,B",
+        help=f"from {', '.join(METRICS)}, or all (default: all but rnk_strict)",
+    )
+    options.add_json(parser)
+
+
+def execute(args: argparse.Namespace) -> None:
+    submission = args.submission or args.submission_path
+    gold = args.gold or args.reference_files_dir or _OFFICIAL_GOLD
+    if gold is _OFFICIAL_GOLD and not gold.exists():
+        args.usage_error("the following arguments are required: --gold")
+    output = None if args.gold else _OFFICIAL_OUTPUT
+    if args.output_file:
+        output = options.path(args.output_file)
+        if output.is_dir() or args.output_file.endswith("/"):
+            output /= _OFFICIAL_OUTPUT
+    if output:
+        refuse_overwriting(output, submission, gold, *_data_in(submission), *_data_in(gold))
+    try:
+        scores = score(submission, gold, metrics=args.metrics)
+    except InputError:
+        if output:
+            remove_scores(output)
+        raise
+    for note in scores.notes:
+        log.info(f"note: {note}")
+    if output:
+        write_scores(output, scores)
+    print(json.dumps(as_json(scores), indent=1) if args.json else as_table({"": scores}))
+
+
+def _data_in(path: Path) -> list[Path]:
+    return [file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES]
+
+
+def _metrics(text: str) -> list[str]:
+    known = {key.lower(): key for key in METRICS}
+    names = list(known) if text == "all" else [name.strip() for name in text.lower().split(",")]
+    if not set(names) <= set(known):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(METRICS)}, or all")
+    return [known[name] for name in names]

@@ -1,0 +1,25 @@
+"""Train a system on a task, or resume its training."""
+
+import argparse
+
+from codwoe_kit.cli import options
+from codwoe_kit.files.tasks import find_task
+from codwoe_kit.launch import is_main_process
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_training(parser)
+    parser.add_argument("--out", type=options.path, required=True, metavar="MODEL")
+
+
+def execute(args: argparse.Namespace) -> None:
+    from codwoe_kit.systems.models import train_model
+    from codwoe_kit.systems.recipes import load_recipe
+    from codwoe_kit.systems.runs import read_training
+
+    task = find_task(args.task, args.lang, args.track)
+    recipe = load_recipe(args.system, task.track, dict(args.set))
+    train, dev = read_training(task.train, task.dev, args.target)
+    train_model(recipe, train, dev, args.out, overwrite=args.overwrite)
+    if is_main_process():
+        print(args.out)

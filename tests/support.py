@@ -1,0 +1,91 @@
+"""Small data sets, and the metrics in exact arithmetic."""
+
+import json
+import zipfile
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+
+TINY = ["--set", "layers=1", "--set", "batch_tokens=128", "--set", "device=cpu"]
+TINY += ["--set", "precision=fp32", "--set", "learning_rate=0.003", "--set", "epochs=4"]
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content, ensure_ascii=False)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def read(path):
+    return json.loads(Path(path).read_bytes())
+
+
+def write_zip(path, members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content if isinstance(content, str) else json.dumps(content))
+    return Path(path)
+
+
+def items(count=12, seed=0, prefix="ar.", first=1, **dimensions):
+    random = np.random.default_rng(seed)
+    dimensions = dimensions or {"sgns": 4, "electra": 3}
+    return [
+        {"id": f"{prefix}{first + row}"}
+        | {
+            target: random.normal(size=size).round(4).tolist()
+            for target, size in dimensions.items()
+        }
+        for row in range(count)
+    ]
+
+
+def toy_splits(prefixes=("ar.",) * 3, **dimensions):
+    """A learnable task: each vector is the sum of its gloss's word vectors."""
+    random = np.random.default_rng(0)
+    dimensions = dimensions or {"sgns": 16, "electra": 10}
+    meanings = {target: random.normal(size=(20, size)) for target, size in dimensions.items()}
+    splits, first = {}, 1
+    for split, count, prefix in zip(("train", "dev", "test"), (300, 40, 50), prefixes, strict=True):
+        glosses = [random.choice(20, random.integers(1, 5)) for _ in range(count)]
+        splits[split] = [
+            {"id": f"{prefix}{first + row}", "gloss": " ".join(f"w{word}" for word in gloss)}
+            | {target: vectors[gloss].sum(axis=0).tolist() for target, vectors in meanings.items()}
+            for row, gloss in enumerate(glosses)
+        ]
+        first += count
+    return splits
+
+
+def only(rows, *keys):
+    return [{key: row[key] for key in keys} for row in rows]
+
+
+def write_toy_task(folder):
+    splits = toy_splits()
+    write(folder / "train.json", splits["train"])
+    write(folder / "dev.json", splits["dev"])
+    write(folder / "test.json", only(splits["test"], "id", "gloss"))
+    write(folder / "test.gold.json", splits["test"])
+    return folder
+
+
+def exact_places(predicted, gold):
+    """For each item, how many gold items beat its target and how many tie, with no rounding."""
+
+    def closeness(guess, target):  # cosine times its magnitude, times a constant: the same order
+        dot = sum(Fraction(a) * Fraction(b) for a, b in zip(guess, target, strict=True))
+        return dot and dot * abs(dot) / sum(Fraction(b) ** 2 for b in target)
+
+    places = []
+    for own, guess in enumerate(predicted):
+        row = [closeness(guess, target) for target in gold]
+        places.append((sum(each > row[own] for each in row), row.count(row[own])))
+    return np.array(places).T
