@@ -114,3 +114,15 @@ def test_scoring_needs_no_extra_and_training_names_the_one_it_needs(toy_task):
         done = without_extras(*args, "--out", "x")
         assert done.returncode == 1
         assert re.fullmatch(rf"error: .*pip install '\.\[{extra}\]'\n", done.stderr)
+
+
+def test_large_files_give_the_same_scores_and_refusals_on_two_cores():
+    gold = write("large.json", items(1500, sgns=700))
+    assert gold.stat().st_size > 2**23
+    upload = items(1500, seed=1, sgns=700)[::-1]
+    done = without_extras("score", write("up.json", upload), "--gold", gold, "--json")
+    assert json.loads(done.stdout)["scores"] == pytest.approx(dict(score(upload, gold)), abs=1e-12)
+    for path, cause in [(write("up.json", upload[1:]), "ar.1500"), ("none.json", "No such file")]:
+        done = without_extras("score", path, "--gold", gold)
+        assert (done.returncode, done.stderr.count("\n"), done.stdout) == (1, 1, "")
+        assert cause in done.stderr

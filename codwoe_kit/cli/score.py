@@ -11,7 +11,7 @@ from codwoe_kit.files.output import refuse_overwriting
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.scoring.metrics import METRICS
 from codwoe_kit.scoring.report import as_json, as_table, remove_scores, write_scores
-from codwoe_kit.scoring.scores import score
+from codwoe_kit.scoring.two_cores import score_files
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def execute(args: argparse.Namespace) -> None:
     if output:
         refuse_overwriting(output, submission, gold, *_data_in(submission), *_data_in(gold))
     try:
-        scores = score(submission, gold, metrics=args.metrics)
+        scores = score_files(submission, gold, args.metrics)
     except InputError:
         if output:
             remove_scores(output)

@@ -51,14 +51,25 @@ class Gold:
     def compare(self, language: str, target: str, predicted: Vectors) -> Comparison:
         """Compare checked predictions, given in the order of the gold's items."""
         truth = self.entries[language].vectors[target]
-        if (language, target) not in self._directions:
-            self._directions[language, target] = find_directions(truth)
         squared_error = np.empty(len(truth))
         for start in range(0, len(truth), 256):
             block = slice(start, start + 256)
             error = np.subtract(predicted[block], truth[block], dtype=np.float64)
             squared_error[block] = np.einsum("ij,ij->i", error, error) / truth.shape[1]
-        return Comparison(squared_error, *place(predicted, self._directions[language, target]))
+        return Comparison(squared_error, *place(predicted, self._prepared(language, target)))
+
+    def prepare(self) -> None:
+        """Do now the work that the first score would otherwise do."""
+        self.fingerprint(self.entries)
+        for language, entries in self.entries.items():
+            for target in entries.vectors:
+                self._prepared(language, target)
+
+    def _prepared(self, language: str, target: str) -> Directions:
+        if (language, target) not in self._directions:
+            vectors = self.entries[language].vectors[target]
+            self._directions[language, target] = find_directions(vectors)
+        return self._directions[language, target]
 
 
 def load_gold(

@@ -4,6 +4,7 @@ Equal gold directions are merged first, so they tie exactly. Cosines come from f
 block by block; the pairs that rounding could have put on the wrong side are redone in float64.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,25 +38,27 @@ class Directions:
     """A bound on the error in the difference of two products with `rough`."""
 
 
-def unit(vectors: Vectors) -> Floats:
-    """Rows of length 1, or 0 where they were 0."""
-    result = np.array(vectors, np.float64)
-    for start in range(0, len(result), 128):
-        rows = result[start : start + 128]
+def _to_unit(vectors: Floats) -> Floats:
+    """Scale the rows, in place, to length 1. Zero rows stay zero."""
+    for start in range(0, len(vectors), 128):
+        rows = vectors[start : start + 128]
         lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         if lengths.min() < 1e-100:  # squares underflow; a power of two rescales exactly
             rows[:] = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
             lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         rows /= np.where(lengths == 0, 1, lengths)
-    return result
+    return vectors
 
 
 def find_directions(gold: Vectors) -> Directions:
+    # Only rows with the same few leading numbers can be equal, so most need no closer look.
+    starts = [row.tobytes() for row in gold[:, :4]]
+    shared = {start for start, count in Counter(starts).items() if count > 1}
+    keys = [gold[row].tobytes() if start in shared else start for row, start in enumerate(starts)]
     numbers: dict[bytes, int] = {}
-    of_item = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in gold], np.intp)
-    del numbers
+    of_item = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
     _, first, copies = np.unique(of_item, return_index=True, return_counts=True)
-    exact = unit(gold[first])
+    exact = _to_unit(gold[first].astype(np.float64, copy=False))
     rough = np.empty(exact.shape, np.float32)
     np.subtract(exact, exact.mean(axis=0), out=rough, casting="same_kind")
     longest = float(np.sqrt(np.einsum("ij,ij->i", rough, rough).max()))
@@ -71,7 +74,7 @@ def place(predicted: Vectors, gold: Directions) -> tuple[Floats, Floats, Floats]
     scratch = np.empty((min(step, count), len(gold.exact)), np.float32)
     for start in range(0, count, step):
         block = slice(start, start + step)
-        guesses, own = unit(predicted[block]), gold.of_item[block]
+        guesses, own = _to_unit(predicted[block].astype(np.float64)), gold.of_item[block]
         cosine[block] = np.einsum("ij,ij->i", guesses, gold.exact[own])
         better[block], tied[block] = _count(guesses, own, gold, scratch[: len(own)])
     return np.clip(cosine, -1, 1), better, tied

@@ -1,0 +1,33 @@
+"""Measures the kit beside a checkout of the official KSAA-RD kit. Use a quiet machine."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from tabulate import tabulate
+
+from benchmarks import baseline, scoring, training
+from benchmarks.measuring import Setup
+
+BENCHMARKS = {"scoring": scoring.run, "training": training.run, "baseline": baseline.run}
+
+parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+parser.add_argument("names", nargs="*", help=f"from {', '.join(BENCHMARKS)} (default: all)")
+parser.add_argument(
+    "--official", type=Path, required=True, help="github.com/Waadtss/ArReverseDictionary"
+)
+parser.add_argument("--task", type=Path, required=True, help="the starter task")
+args = parser.parse_args()
+if not (args.official / "code" / "score.py").is_file():
+    parser.error("give OFFICIAL=PATH, a checkout of github.com/Waadtss/ArReverseDictionary")
+if unknown := set(args.names) - set(BENCHMARKS):
+    parser.error(f"no such benchmark: {', '.join(unknown)}")
+
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+for name in args.names or BENCHMARKS:
+    with tempfile.TemporaryDirectory() as scratch:
+        setup = Setup(args.official.resolve() / "code", args.task.resolve(), Path(scratch))
+        table = tabulate(BENCHMARKS[name](setup), "keys", "github", disable_numparse=True)
+        print(f"\n## {name}\n\n{table}", flush=True)

@@ -1,0 +1,93 @@
+"""Cold `codwoe score` beside the official scorer, and the Python API with prepared gold."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from benchmarks.measuring import CODWOE, Command, Rows, Setup, peak_megabytes, seconds
+from codwoe_kit import load_gold, score
+
+SIZES = (200, 6410)
+TARGETS = {"sgns": 300, "electra": 256}
+REPEATS = 5
+
+
+def write_case(folder: Path, count: int) -> dict[str, np.ndarray]:
+    """Like KSAA's test set: a common direction, shared vectors, and 17 digits for each number."""
+    random = np.random.default_rng(count)
+    word = random.integers(count * 8 // 5, size=count)
+    gold, predicted = {}, {}
+    for target, size in TARGETS.items():
+        common, own = random.normal(0, 0.15, size), random.normal(0, 0.2, (word.max() + 1, size))
+        gold[target] = (common + own[word]).astype(np.float32)
+        predicted[target] = random.normal(common + own[word] / 16, 0.08).astype(np.float32)
+    for name, vectors in (("gold", gold), ("upload", predicted)):
+        items = [
+            {"id": f"ar.{row + 1}"}
+            | ({"word": f"لفظ{word[row]}", "gloss": "شرح اللفظ"} if name == "gold" else {})
+            | {target: matrix[row].tolist() for target, matrix in vectors.items()}
+            for row in range(count)
+        ]
+        (folder / f"{name}.json").write_text(json.dumps(items, ensure_ascii=False), "utf-8")
+    return predicted
+
+
+def read_scores(path: Path) -> dict[str, float]:
+    pairs = (line.split(":") for line in path.read_text().splitlines())
+    return {key: float(value) for key, value in pairs}
+
+
+def run(setup: Setup) -> Rows:
+    rows = []
+    upload, gold = setup.scratch / "upload.json", setup.scratch / "gold.json"
+    for count in SIZES:
+        predicted = write_case(setup.scratch, count)
+        programs: dict[str, Command] = {
+            "official": [sys.executable, setup.official / "score.py"],
+            "codwoe score": [CODWOE, "score"],
+        }
+        commands = {
+            name: [
+                *program,
+                upload,
+                "--reference_files_dir",
+                gold,
+                "--output_file",
+                setup.scratch / name,
+            ]
+            for name, program in programs.items()
+        }
+        memory = {name: peak_megabytes(command) for name, command in commands.items()}
+        times: dict[str, list[float]] = {name: [] for name in commands}
+        for _ in range(REPEATS):
+            for name, command in commands.items():
+                times[name].append(seconds(command))
+        theirs, ours = (read_scores(setup.scratch / name) for name in commands)
+        gap = max(abs(ours[key] - theirs[key]) for key in theirs if "precision" not in key)
+        if gap > 1e-4:
+            raise SystemExit(f"the scorers disagree by {gap}")
+
+        prepared = load_gold(gold)
+        prepared.prepare()
+        for _ in range(REPEATS):
+            for name, given in (("API, file", upload), ("API, arrays", predicted)):
+                started = time.perf_counter()
+                score(given, prepared)
+                times.setdefault(name, []).append(time.perf_counter() - started)
+        rows += [
+            {
+                "items": f"{count:,}",
+                "scorer": name,
+                "seconds": f"{median(each):.3f}",
+                "range": f"{min(each):.2f}-{max(each):.2f}",
+                "speed-up": f"{median(times['official']) / median(each):.1f}x" * (name in memory),
+                "peak MB": f"{memory[name]:.0f}" if name in memory else "",
+                "largest score gap": f"{gap:.0e}" * (name == "codwoe score"),
+            }
+            for name, each in times.items()
+        ]
+    return rows
