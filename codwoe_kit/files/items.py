@@ -21,6 +21,12 @@ _SPACE = re.compile(rb"[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
 _CUT_TOKEN = len("-Infinity")
 """An error this near the end of the text may only mean that the text was cut there."""
+_HINTS = {
+    "`": "remove the Markdown fence",
+    "'": "text needs double quotes, as json.dump writes it",
+    **dict.fromkeys("/#", "JSON has no comments"),
+    **dict.fromkeys("]}", "is there a comma too many before it?"),
+}
 
 
 def read_items(source: Source) -> Generator[Any, None, None]:
@@ -140,7 +146,9 @@ class _Reader:
                 cut = error.msg.startswith("Unterminated") or len(text) - error.pos < _CUT_TOKEN
                 if whole or not cut:
                     cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-                    if cut and not text.rstrip().endswith(("]", "}")):
+                    if hint := _HINTS.get(text[error.pos : error.pos + 1]):
+                        cause += f"; {hint}"
+                    elif cut and not text.rstrip().endswith(("]", "}")):
                         cause += "; the file looks cut short"
                     raise self.broken(cause, len(text[: error.pos].encode())) from None
             except RecursionError:

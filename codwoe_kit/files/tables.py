@@ -15,6 +15,8 @@ from codwoe_kit.files.items import read_items
 from codwoe_kit.files.sources import Source
 
 _ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
+_HOPELESS = 1000
+"""After this many items with no id, the rest is not read."""
 _TEXT_KEYS = {"id", "word", "gloss", "pos"}
 """Never targets, whatever they hold."""
 
@@ -74,7 +76,7 @@ def gather(
         _add(table, row, item if isinstance(item, Mapping) else {})
         if spent + table.numbers > limits.NUMBERS:
             raise InputError(f"{source}: holds more than the limit of {limits.NUMBERS:,} numbers")
-        if len(table.keys) > limits.KEYS:
+        if len(table.keys) > limits.KEYS or (row == _HOPELESS and not any(table.ids)):
             break
     if not table.ids:
         raise InputError(f"{source}: holds no items")
