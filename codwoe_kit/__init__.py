@@ -1,5 +1,7 @@
 """Reverse-dictionary shared tasks: the public Python API. See docs/python.md."""
 
+from codwoe_kit.arabic.normalising import normalise
+from codwoe_kit.arabic.stemming import Stemmer, load_stemmer
 from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.scoring.checking import check_format
 from codwoe_kit.scoring.gold import Gold, load_gold
@@ -12,8 +14,11 @@ __all__ = [
     "InputError",
     "Result",
     "Scores",
+    "Stemmer",
     "__version__",
     "check_format",
     "load_gold",
+    "load_stemmer",
+    "normalise",
     "score",
 ]

@@ -16,11 +16,16 @@ Items = Sequence[Mapping[str, Any]]
 
 
 def table_from_memory(
-    source: str, data: Arrays | Items, *, language: str, ids: Sequence[str] | None = None
+    source: str,
+    data: Arrays | Items,
+    *,
+    language: str,
+    ids: Sequence[str] | None = None,
+    texts: Sequence[str] = (),
 ) -> Table:
     """The rows of matrices belong to `ids`, or else are numbered from 1."""
     if not isinstance(data, Mapping):
-        return gather(source, data)
+        return gather(source, data, texts)
     matrices = {}
     for target, rows in data.items():
         try:

@@ -32,12 +32,13 @@ _HINTS = {
 def read_items(source: Source) -> Generator[Any, None, None]:
     """Each top-level item. A list of numbers may come as a `memoryview` of doubles."""
     with source.open() as stream:
-        yield from _Reader(source.name, stream).items()
+        yield from _Reader(source, stream).items()
 
 
 class _Reader:
-    def __init__(self, name: str, stream: IO[bytes]) -> None:
-        self.name = name
+    def __init__(self, source: Source, stream: IO[bytes]) -> None:
+        self.name = source.name
+        self.limited = source.upload
         self.stream = stream
         self.parser = simdjson.Parser()
         self.text = stream.read(_CHUNK)
@@ -82,7 +83,7 @@ class _Reader:
     def read_more(self) -> bool:
         chunk = self.stream.read(_CHUNK)
         self.passed += self.at
-        if self.passed > limits.BYTES:
+        if self.limited and self.passed > limits.BYTES:  # a pipe has no size to check first
             raise too_large(self.name)
         self.text, self.at = self.text[self.at :] + chunk, 0
         return bool(chunk)

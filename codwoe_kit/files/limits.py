@@ -1,12 +1,12 @@
 """The stated limits of what is read. docs/files.md lists them for users."""
 
 BYTES = 2 * 2**30
-"""One file, or all the JSON files of one upload after unpacking."""
+"""All the JSON files of one upload, after unpacking."""
 
 ITEM_BYTES = 2**20
 ITEMS = 1_000_000
 NUMBERS = 80_000_000
-"""Vector components in one file, or in all the files of one upload."""
+"""Vector components in all the files of one upload."""
 
 KEYS = 1_000
 NESTING = 32

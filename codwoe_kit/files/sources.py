@@ -4,7 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
@@ -25,11 +25,11 @@ class Source:
     path: PurePath
     size: int
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    upload: bool = False
+    """Someone else's file, which the limits on bytes and numbers apply to."""
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        if self.size > limits.BYTES:
-            raise too_large(self.name)
         try:
             with self.opener() as stream:
                 yield stream
@@ -37,6 +37,13 @@ class Source:
             raise InputError(f"{self.name}: the zip is damaged; make it again") from error
         except OSError as error:
             raise InputError(f"{self.name}: cannot be read ({error.strerror})") from error
+
+
+def find_upload(path: Path) -> list[Source]:
+    sources = find_sources(path, links=False)
+    if sum(source.size for source in sources) > limits.BYTES:
+        raise too_large(str(path))
+    return [replace(source, upload=True) for source in sources]
 
 
 def too_large(name: str) -> InputError:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, collecting, listed, shown
-from codwoe_kit.files import limits
 from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.sources import find_sources, too_large
+from codwoe_kit.files.sources import find_upload
 from codwoe_kit.files.tables import Table, read_table
 
 
@@ -39,12 +38,9 @@ class Submission:
 
 
 def read_upload(path: Path) -> Upload:
-    sources = find_sources(path, links=False)
-    if sum(source.size for source in sources) > limits.BYTES:
-        raise too_large(str(path))
     tables: list[Table] = []
     unreadable: list[str] = []
-    for source in sources:
+    for source in find_upload(path):
         with collecting(unreadable):
             tables.append(read_table(source, spent=sum(table.numbers for table in tables)))
     return Upload(tables, unreadable)

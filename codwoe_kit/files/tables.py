@@ -1,5 +1,6 @@
 """A file's items, gathered by key. Every file that the kit reads comes through here."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -55,8 +56,10 @@ class Table:
 
 
 def read_table(source: Source, texts: Collection[str] = (), *, spent: int = 0) -> Table:
+    """`spent` numbers, of an upload's other files, already count towards its limit."""
+    room = limits.NUMBERS - spent if source.upload else math.inf
     with closing(read_items(source)) as items:
-        return gather(source.name, items, texts, spent=spent)
+        return gather(source.name, items, texts, room=room)
 
 
 def peek_table(source: Source) -> Table:
@@ -66,15 +69,15 @@ def peek_table(source: Source) -> Table:
 
 
 def gather(
-    source: str, items: Iterable[Any], texts: Collection[str] = (), *, spent: int = 0
+    source: str, items: Iterable[Any], texts: Collection[str] = (), *, room: float = math.inf
 ) -> Table:
-    """Keeps the text under the keys in `texts`. `spent` numbers already count towards the limit."""
+    """Keeps the text under the keys in `texts`, and at most `room` numbers."""
     table = Table(source, texts={key: [] for key in texts})
     for row, item in enumerate(items):
         if row == limits.ITEMS:
             raise InputError(f"{source}: holds more than the limit of {limits.ITEMS:,} items")
         _add(table, row, item if isinstance(item, Mapping) else {})
-        if spent + table.numbers > limits.NUMBERS:
+        if table.numbers > room:
             raise InputError(f"{source}: holds more than the limit of {limits.NUMBERS:,} numbers")
         if len(table.keys) > limits.KEYS or (row == _HOPELESS and not any(table.ids)):
             break

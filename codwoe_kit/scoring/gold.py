@@ -21,6 +21,9 @@ from codwoe_kit.scoring.ranking import Directions, find_directions, place
 
 PathLike = str | os.PathLike[str]
 
+LABELS = ("step", "pos")
+"""What the gold may say of an item, to break scores down by."""
+
 
 class Gold:
     """The right vectors, for one language or several. Make one with `load_gold`."""
@@ -85,7 +88,7 @@ def load_gold(
     """
     with _blaming_gold():
         if not isinstance(gold, str | os.PathLike):
-            table = table_from_memory("the gold", gold, language=language)
+            table = table_from_memory("the gold", gold, language=language, texts=LABELS)
             dimensions = table.dimensions()
             if isinstance(gold, Mapping):
                 dimensions = {key: each.usual_length() for key, each in table.columns.items()}
@@ -99,7 +102,7 @@ def load_gold(
 
 
 def read_gold(sources: Iterable[Source]) -> Gold:
-    return Gold(map(read_entries, sources))
+    return Gold(read_entries(source, LABELS) for source in sources)
 
 
 @contextmanager

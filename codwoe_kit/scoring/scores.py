@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, listed
+from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.submissions import Submission, Upload, check_upload, read_upload
@@ -26,10 +26,29 @@ class Result:
     ids: Sequence[str]
     per_item: Mapping[str, Floats]
     """For each metric, one value for each of `ids`."""
+    labels: Mapping[str, Sequence[str | None]]
+    """What the gold says of each item: its `step` and its `pos`."""
 
     @property
     def means(self) -> dict[str, float]:
         return {metric: float(values.mean()) for metric, values in self.per_item.items()}
+
+    def by(self, label: str) -> dict[str, "Result"]:
+        """The items of each `step` or `pos`, still ranked among all the gold items."""
+        if not any(self.labels.get(label, ())):
+            raise InputError(f"the gold for '{self.language}' does not record '{shown(label)}'")
+        groups: dict[str, list[int]] = {}
+        for row, value in enumerate(self.labels[label]):
+            groups.setdefault(value or "(none)", []).append(row)
+        return {
+            value: replace(
+                self,
+                ids=[self.ids[row] for row in rows],
+                per_item={metric: values[rows] for metric, values in self.per_item.items()},
+                labels={key: [each[row] for row in rows] for key, each in self.labels.items()},
+            )
+            for value, rows in sorted(groups.items())
+        }
 
 
 class Scores(Mapping[str, float]):
@@ -44,6 +63,13 @@ class Scores(Mapping[str, float]):
             for result in results
             for metric, value in result.means.items()
         }
+
+    def by(self, label: str) -> dict[str, "Scores"]:
+        groups: dict[str, list[Result]] = {}
+        for result in self.results:
+            for value, part in result.by(label).items():
+                groups.setdefault(value, []).append(part)
+        return {value: Scores(parts, self.signature, ()) for value, parts in groups.items()}
 
     def __getitem__(self, key: str) -> float:
         return self._values[key]
@@ -105,7 +131,8 @@ def score_checked(
         for target, predicted in file.vectors.items():
             comparison = gold.compare(file.language, target, predicted)
             per_item = {metric.key: metric.per_item(comparison) for metric in chosen}
-            results.append(Result(file.language, target, file.ids, per_item))
+            labels = gold.entries[file.language].texts
+            results.append(Result(file.language, target, file.ids, per_item, labels))
     results.sort(key=lambda result: (result.language, result.target))
     sizes = {result.language: len(result.ids) for result in results}
     signature = (

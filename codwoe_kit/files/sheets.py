@@ -1,0 +1,196 @@
+"""Tables that people edit: CSV, TSV and spreadsheets, read as they are really saved."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.files import limits
+from codwoe_kit.files.output import whole
+from codwoe_kit.files.sources import too_large
+from codwoe_kit.files.text import open_text
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+
+_TITLE_ROWS = 50
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_WORKBOOK_ROWS = 2**20
+
+Grid = Iterable[tuple[int, Sequence[str]]]
+"""Rows of cells, each with the number that an editor shows for it."""
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    cells: dict[str, str]
+    """By `column_name`."""
+    problem: str = ""
+
+
+def column_name(text: str) -> str:
+    return " ".join(text.strip('\ufeff\u200e\u200f "').casefold().replace("_", " ").split())
+
+
+def read_rows(path: Path, required: Collection[str], sheet: str | None = None) -> Iterator[Row]:
+    """The rows under the first one that names all the `required` columns."""
+    if path.suffix.lower() in WORKBOOKS:
+        grid = _choose_sheet(path, required, sheet)
+    else:
+        grid = _delimited(path, required)
+    header: list[str] = []
+    for number, cells in grid:
+        if not header:
+            header = [column_name(cell) for cell in cells] if _is_header(cells, required) else []
+            for name in required:
+                if header.count(column_name(name)) > 1:
+                    raise InputError(f"{path}: row {number}: two columns are named '{shown(name)}'")
+            continue
+        if not any(cell.strip() for cell in cells):
+            continue
+        problem = ""
+        if any(cell.strip() for cell in cells[len(header) :]):
+            problem = "more cells than the header has; a separator inside text needs quotes"
+        elif _is_header(cells, required):
+            problem = "repeats the header"
+        filled = [*cells, *[""] * len(header)]
+        yield Row(f"row {number}", dict(zip(header, filled, strict=False)), problem)
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """An xlsx workbook, TSV or CSV, by the name. No cell can be taken for a formula."""
+    with whole(path) as draft:
+        if path.suffix.lower() == ".xlsx":
+            return _write_workbook(draft, [header, *rows])
+        with draft.open("w", encoding="utf-8-sig", newline="") as stream:
+            writer = csv.writer(stream, "excel-tab" if path.suffix.lower() == ".tsv" else "excel")
+            writer.writerow(header)
+            writer.writerows(["'" * bool(_FORMULA.match(c)) + c for c in row] for row in rows)
+    return None
+
+
+def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
+    import xlsxwriter
+
+    if len(rows) > _WORKBOOK_ROWS:
+        raise InputError(f"{path.name}: {len(rows):,} rows are too many for xlsx; write a .csv")
+    with xlsxwriter.Workbook(path, {"constant_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        as_text = workbook.add_format({"num_format": "@"})
+        for column in range(len(rows[0])):
+            longest = max(len(row[column]) for row in rows[:500])
+            sheet.set_column(column, column, min(60, longest + 3), as_text)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
+        for number, row in enumerate(rows):
+            for column, cell in enumerate(row):
+                if cell:
+                    sheet.write_string(number, column, cell)
+
+
+def _is_header(cells: Sequence[str], required: Collection[str]) -> bool:
+    names = set(map(column_name, (cell for cell in cells if len(cell) < 100)))
+    return all(column_name(name) in names for name in required)
+
+
+def _has_header(grid: Grid, required: Collection[str]) -> bool:
+    return any(_is_header(cells, required) for _, cells in islice(grid, _TITLE_ROWS))
+
+
+def _no_header(path: Path, required: Collection[str], first: str) -> InputError:
+    return InputError(
+        f"{path}: no header row with the columns {listed(required)} (it begins: "
+        f"{shown(first, 120) or 'with nothing'}); name other columns with --column KEY=NAME"
+    )
+
+
+def _delimited(path: Path, required: Collection[str]) -> Grid:
+    with open_text(path, newline="") as stream:
+        text = stream.read()
+    top = [line[:5000] for line in islice(io.StringIO(text[: 2**18], newline=None), _TITLE_ROWS)]
+    for separator in "\t,;|،؛":
+        lines = (next(csv.reader([line], delimiter=separator), []) for line in top)
+        if _has_header(enumerate(lines), required):
+            break
+    else:
+        raise _no_header(path, required, next(filter(str.strip, top), "").strip())
+    if separator != "\t":
+        return _parse(path, text, separator, csv.QUOTE_MINIMAL)
+    # Spreadsheets quote their TSV, programs mostly do not: then a quotation mark is just text.
+    try:
+        grid = _parse(path, text, separator, csv.QUOTE_MINIMAL)
+        swallowed = (c for _, cells in grid for c in cells if "\t" in c and len(c.splitlines()) > 1)
+        if not any(swallowed):
+            return grid
+    except InputError:
+        pass
+    return _parse(path, text, separator, csv.QUOTE_NONE)
+
+
+def _parse(path: Path, text: str, separator: str, quoting: int) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        quoting=quoting,  # type: ignore[arg-type]
+        skipinitialspace=True,
+        strict=True,
+    )
+    grid, line = [], 1
+    try:
+        for cells in reader:
+            grid.append((line, [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}: line {line}: check its quotation marks ({error})") from error
+    return grid
+
+
+def _choose_sheet(path: Path, required: Collection[str], wanted: str | None) -> Grid:
+    sheets = _read_workbook(path)
+    if wanted is not None and wanted not in sheets:
+        raise InputError(f"{path}: no sheet '{shown(wanted)}'; it has {listed(sheets)}")
+    sheets = {name: grid for name, grid in sheets.items() if wanted in (None, name)}
+    fitting = [name for name, grid in sheets.items() if _has_header(grid, required)]
+    if len(fitting) > 1:
+        raise InputError(f"{path}: several sheets fit ({listed(fitting)}); choose one with --sheet")
+    if not fitting:
+        filled = (cells for grid in sheets.values() for _, cells in grid if any(cells))
+        raise _no_header(path, required, ", ".join(next(filled, [])))
+    return sheets[fitting[0]]
+
+
+def _read_workbook(path: Path) -> dict[str, Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    sheets: dict[str, Grid] = {}
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > limits.BYTES:
+                    raise too_large(str(path))
+        with path.open("rb") as stream:
+            workbook = CalamineWorkbook.from_filelike(stream)
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(
+                name, load_merged_cells=path.suffix.lower() != ".ods"
+            )
+            rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in rows[top + 1 : bottom + 1]:  # one headword beside several senses
+                    row[left : left + 1] = rows[top][left : left + 1]
+            sheets[name] = list(enumerate(rows, 1))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: not a readable workbook ({shown(error)})") from error
+    return sheets
+
+
+def cell_text(value: object) -> str:
+    """What a person sees in the cell: 7, not 7.0."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
