@@ -1,6 +1,7 @@
 # make baseline [DATA=folder] [ARGS='--lang ar --track rd']
 # make test
 # make bench OFFICIAL=path/to/ArReverseDictionary [ARGS=scoring]
+# make benchmark-tasks SOURCES=folder
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -9,9 +10,10 @@ STARTER := tasks/starter
 # Exported and quoted below, so that the shell takes any folder name as it is.
 override DATA := $(or $(value DATA),$(STARTER))
 override OFFICIAL := $(value OFFICIAL)
-export DATA OFFICIAL
+override SOURCES := $(value SOURCES)
+export DATA OFFICIAL SOURCES
 
-.PHONY: baseline test bench
+.PHONY: baseline test bench benchmark-tasks
 .PRECIOUS: .venv/%.installed
 
 baseline: .venv/baseline.installed $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
@@ -28,6 +30,9 @@ test: .venv/all.installed
 
 bench: .venv/all.installed $(STARTER)/task.toml
 	$(BIN)/python -m benchmarks --official "$$OFFICIAL" --task $(STARTER) $(ARGS)
+
+benchmark-tasks: .venv/all.installed
+	$(BIN)/python -m benchmarks.tasks "$$SOURCES" tasks
 
 $(STARTER)/task.toml: | .venv/baseline.installed
 	$(BIN)/codwoe data build starter --out $(STARTER)

@@ -8,10 +8,15 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from benchmarks import baseline, scoring, training
+from benchmarks import baseline, building, scoring, training
 from benchmarks.measuring import Setup
 
-BENCHMARKS = {"scoring": scoring.run, "training": training.run, "baseline": baseline.run}
+BENCHMARKS = {
+    "scoring": scoring.run,
+    "training": training.run,
+    "baseline": baseline.run,
+    "building": building.run,
+}
 
 parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
 parser.add_argument("names", nargs="*", help=f"from {', '.join(BENCHMARKS)} (default: all)")

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit.arabic.forms import is_form_of
-from codwoe_kit.arabic.normalising import normalise, words
+from codwoe_kit.arabic.normalising import normalise, spelling, words
 from codwoe_kit.building import starter
-from codwoe_kit.building.arramooz import Article, senses_of
+from codwoe_kit.building.dictionaries.arramooz import Article, senses_of
 from codwoe_kit.building.senses import Sense
-from codwoe_kit.building.splits import spelling, split_senses
+from codwoe_kit.building.splits import split_senses
 from tests.support import only, read, write
 
 

@@ -6,14 +6,18 @@ from pathlib import Path
 
 import tomli_w
 
-from codwoe_kit.building.senses import Sense
+from codwoe_kit.building.senses import Rejected, Sense, tidy
+from codwoe_kit.building.splits import Splits
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import check_writable, whole
+from codwoe_kit.files.sheets import write_rows
 from codwoe_kit.files.tasks import FORMAT_VERSION
 from codwoe_kit.files.writing import write_entries
 from codwoe_kit.version import __version__
+
+REJECTED = "rejected.csv"
 
 
 def check_destination(folder: Path) -> None:
@@ -22,34 +26,58 @@ def check_destination(folder: Path) -> None:
     check_writable(folder.resolve().parent)
 
 
+def as_entries(
+    senses: Sequence[Sense], vectors: Mapping[str, Vectors], steps: Sequence[str], language: str
+) -> Entries:
+    """With the keys of the official files, and as yet no ids."""
+    sides = {"": [sense.asked for sense in senses]} | ({"ar": senses} if senses[0].english else {})
+    texts: dict[str, Sequence[str | None]] = {
+        prefix + key: [getattr(sense, key) or None for sense in side]
+        for prefix, side in sides.items()
+        for key in ("word", "gloss", "pos")
+    }
+    if senses[0].english:
+        texts["enId"] = [sense.asked.id or None for sense in senses]
+    if any(sense.id for sense in senses):
+        texts["source_id"] = [sense.id or None for sense in senses]
+    if steps:
+        texts["step"] = steps
+    return Entries(language, [""] * len(senses), vectors, texts)
+
+
 def save_task(
     folder: Path,
-    senses: Sequence[Sense],
-    vectors: Mapping[str, Vectors],
-    splits: Mapping[str, Sequence[int]],
-    *,
-    language: str,
-    recipe: Mapping[str, object],
+    entries: Entries,
+    splits: Splits,
+    rejected: Sequence[Rejected],
+    description: Mapping[str, object],
 ) -> None:
-    """Ids run through the shuffled splits, so they say nothing of the word and never repeat."""
-    order = [row for rows in splits.values() for row in rows]
-    id_of = {row: f"{language}.{number}" for number, row in enumerate(order, 1)}
-    texts = {key: [getattr(sense, key) for sense in senses] for key in ("word", "gloss", "pos")}
-    entries = Entries(language, [id_of[row] for row in range(len(senses))], vectors, texts)
-    description = {
+    """Ids count through the shuffled splits, so they say nothing of the word and never repeat."""
+    header = {
         "format_version": FORMAT_VERSION,
         "kit_version": __version__,
-        "language": language,
-        "track": "rd",
+        "language": entries.language,
+        "track": "clrd" if "arword" in entries.texts else "rd",
         "targets": entries.dimensions,
         "items": {name: len(rows) for name, rows in splits.items()},
-        **recipe,
     }
+    first = 1
     with whole(folder) as draft:
         for name, rows in splits.items():
-            split = entries.take(rows)
+            ids = [f"{entries.language}.{first + number}" for number in range(len(rows))]
+            first += len(rows)
+            split = replace(entries.take(rows), ids=ids)
             if name == "test":
                 write_entries(draft / "test.gold.json", split)
                 split = replace(split, vectors={}, texts={"gloss": split.glosses})
             write_entries(draft / f"{name}.json", split)
-        (draft / "task.toml").write_text(tomli_w.dumps(description), encoding="utf-8")
+        write_rejected(draft / REJECTED, rejected)
+        (draft / "task.toml").write_text(tomli_w.dumps({**header, **description}), encoding="utf-8")
+
+
+def write_rejected(path: Path, rejected: Sequence[Rejected]) -> None:
+    rows = (
+        [tidy(text) for text in (r.sense.place, r.reason, r.sense.word, r.sense.asked.gloss)]
+        for r in rejected
+    )
+    write_rows(path, ("place", "reason", "word", "gloss"), rows)

@@ -1,30 +1,80 @@
-"""A dictionary's senses, and glosses that do not give their headword away."""
+"""What every dictionary is read into: senses, and the rows that could not be used."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from codwoe_kit.arabic.forms import is_form_of
-from codwoe_kit.arabic.normalising import words
+from codwoe_kit.arabic.normalising import WORD
+from codwoe_kit.errors import InputError
+from codwoe_kit.files import limits
+
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
+_LONGEST = {"word": 500, "gloss": 20_000}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sense:
     word: str
     gloss: str
-    pos: str
+    pos: str = ""
+    id: str = ""
+    place: str = ""
+    """Where its dictionary has it, such as "row 7"."""
+    english: "Sense | None" = None
+    """On the cross-lingual track, the sense whose gloss is asked."""
+
+    @property
+    def asked(self) -> "Sense":
+        return self.english or self
 
 
-def without_headword(gloss: str, headwords: Collection[str]) -> str:
-    """Drop the clauses that use a headword or, if all of them do, only the word itself."""
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    sense: Sense
+    reason: str
 
-    def gives_away(text: str) -> bool:
-        return any(is_form_of(token, word) for token in words(text) for word in headwords)
 
-    if not gives_away(gloss):
-        return gloss
-    clauses = [clause.strip() for clause in re.split("[،,؛;]", gloss)]
-    kept = [clause for clause in clauses if clause and not gives_away(clause)]
-    if not kept:
-        kept = [" ".join(t for t in clause.split() if not gives_away(t)) for clause in clauses]
-    return "، ".join(filter(None, kept))
+@dataclass(frozen=True)
+class Dictionary:
+    senses: list[Sense]
+    rejected: list[Rejected]
+    origin: dict[str, str] = field(default_factory=dict)
+    """For task.toml."""
+
+
+def sort_out(found: Iterable[Sense | Rejected], origin: dict[str, str]) -> Dictionary:
+    """Tidy the white space and Unicode form, and set aside senses with a part missing."""
+    dictionary = Dictionary([], [], origin)
+    for count, each in enumerate(found):
+        if count == limits.ITEMS:
+            raise InputError(f"{origin['name']}: more than the limit of {limits.ITEMS:,} senses")
+        if isinstance(each, Rejected):
+            dictionary.rejected.append(each)
+        elif reason := _fault(sense := _tidied(each)):
+            dictionary.rejected.append(Rejected(sense, reason))
+        else:
+            dictionary.senses.append(sense)
+    return dictionary
+
+
+def tidy(text: str) -> str:
+    text = text.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+
+
+def _tidied(sense: Sense) -> Sense:
+    english = sense.english and _tidied(sense.english)
+    word, gloss, pos, name = map(tidy, (sense.word, sense.gloss, sense.pos, sense.id))
+    return replace(sense, word=word, gloss=gloss, pos=pos, id=name, english=english)
+
+
+def _fault(sense: Sense) -> str:
+    for part, text in (("word", sense.word), ("gloss", sense.asked.gloss)):
+        if not WORD.search(text):
+            return f"no {part}"
+        if _SPREADSHEET_ERROR.fullmatch(text):
+            return f"the {part} is a spreadsheet error"
+        if len(text) > _LONGEST[part]:
+            return f"the {part} is longer than {_LONGEST[part]:,} characters"
+    return ""

@@ -1,4 +1,4 @@
-"""Splits senses into train, dev and test so that no headword and no gloss is in two of them."""
+"""Splits senses 78/11/11 into train, dev and test."""
 
 from collections.abc import Sequence
 
@@ -6,35 +6,42 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from codwoe_kit.arabic.normalising import normalise, words
+from codwoe_kit.arabic.normalising import spelling
 from codwoe_kit.building.senses import Sense
 
 HELD_OUT_SHARE = 0.11
 """Of the senses, for dev and for test each."""
 
 _LARGEST_GROUP = 0.02
-"""Of a held-out split. One chain of synonyms must not make up much of it."""
+"""Of a held-out split. One chain of synonyms should not make up much of it."""
+
+Splits = dict[str, list[int]]
+"""The senses' positions for each split, shuffled so that their order tells nothing."""
 
 
-def spelling(text: str) -> str:
-    """What two headwords or two glosses share if they count as the same."""
-    return " ".join(words(normalise(text.casefold())))
+def split_at_random(count: int, seed: int) -> Splits:
+    order = np.random.default_rng(seed).permutation(count).tolist()
+    size = round(HELD_OUT_SHARE * count)
+    return {"train": order[2 * size :], "dev": order[:size], "test": order[size : 2 * size]}
 
 
-def split_senses(senses: Sequence[Sense], seed: int) -> dict[str, list[int]]:
-    """The senses' positions for each split, shuffled so that their order tells nothing."""
+def split_senses(senses: Sequence[Sense], seed: int, train_only: Sequence[int] = ()) -> Splits:
+    """No headword and no gloss is in two splits."""
     random = np.random.default_rng(seed)
     group_of = _groups(senses)
-    sizes = np.bincount(group_of)
+    sizes = np.bincount(group_of).tolist()
+    pinned = {group_of[row] for row in train_only}
+    free = [group for group in random.permutation(len(sizes)).tolist() if group not in pinned]
     quota = round(HELD_OUT_SHARE * len(senses))
     room = {"test": quota, "dev": quota}
     split_of = ["train"] * len(sizes)
-    for group in random.permutation(len(sizes)):
-        split = max(room, key=room.__getitem__)
-        if sizes[group] <= min(room[split], max(10, _LARGEST_GROUP * quota)):
-            split_of[group] = split
-            room[split] -= sizes[group]
-    splits: dict[str, list[int]] = {"train": [], "dev": [], "test": []}
+    for largest in (max(10, _LARGEST_GROUP * quota), quota):  # large groups only if room is left
+        for group in free:
+            split = max(room, key=room.__getitem__)
+            if split_of[group] == "train" and sizes[group] <= min(room[split], largest):
+                split_of[group] = split
+                room[split] -= sizes[group]
+    splits: Splits = {"train": [], "dev": [], "test": []}
     for row in random.permutation(len(senses)).tolist():
         splits[split_of[group_of[row]]].append(row)
     return splits
@@ -42,8 +49,14 @@ def split_senses(senses: Sequence[Sense], seed: int) -> dict[str, list[int]]:
 
 def _groups(senses: Sequence[Sense]) -> list[int]:
     """Senses that share a headword or a gloss, directly or through others, form one group."""
-    nodes: dict[tuple[str, str], int] = {}
-    headwords = [nodes.setdefault(("word", spelling(s.word)), len(nodes)) for s in senses]
-    glosses = [nodes.setdefault(("gloss", spelling(s.gloss)), len(nodes)) for s in senses]
-    links = coo_matrix((np.ones(len(senses)), (headwords, glosses)), shape=(len(nodes),) * 2)
-    return list(connected_components(links, directed=False)[1][headwords])
+    nodes: dict[str, int] = {}
+    starts, ends = [], []
+    for row, sense in enumerate(senses):
+        for side in filter(None, (sense, sense.english)):
+            for kind, text in (("w", side.word), ("g", side.gloss)):
+                if key := spelling(text):
+                    starts.append(row)
+                    ends.append(nodes.setdefault(kind + key, len(senses) + len(nodes)))
+    links = coo_matrix((np.ones(len(starts)), (starts, ends)), (len(senses) + len(nodes),) * 2)
+    groups: list[int] = connected_components(links, directed=False)[1][: len(senses)].tolist()
+    return groups

@@ -1,12 +1,14 @@
 """The `codwoe` command. Each command is a module with `configure` and `execute`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
 
 from codwoe_kit.cli import check_format, data, predict, revdict, run, score, train
+from codwoe_kit.cli.options import add_commands
 from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.version import __version__
@@ -23,7 +25,14 @@ COMMANDS = {
 
 EXTRAS = {
     "train": ("accelerate", "safetensors", "torch", "tqdm"),
-    "build": ("arramooz-pysqlite", "gensim", "scipy", "tomli_w"),
+    "build": (
+        *("arramooz-pysqlite", "defusedxml", "gensim", "python_calamine"),
+        *("scipy", "simplemma", "tomli_w", "xlsxwriter"),
+    ),
+    "encoders": ("transformers",),
+    "camel": ("camel_tools",),
+    "farasa": ("farasa",),
+    "translate": ("deep_translator",),
 }
 """The extra that brings each optional package."""
 
@@ -33,17 +42,17 @@ def make_parser() -> argparse.ArgumentParser:
         prog="codwoe", description="Build, score and take part in reverse-dictionary shared tasks."
     )
     parser.add_argument("--version", action="version", version=f"codwoe-kit {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.set_defaults(execute=module.execute, usage_error=command.error)
-        module.configure(command)
+    add_commands(parser, COMMANDS)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, or 1 for a refused input. Wrong usage exits with 2."""
     args = make_parser().parse_args(argv)
+    # Huge pages for torch's large CPU tensors, whose page faults take a tenth of a training step.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Arabic names, on a console that lacks them
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("codwoe_kit")
     log.handlers = [logging.StreamHandler(sys.stderr)]
     log.setLevel(logging.INFO if is_main_process() else logging.ERROR)

@@ -2,7 +2,9 @@
 
 import argparse
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from types import ModuleType
 
 from codwoe_kit.files.tasks import TRACKS
 
@@ -18,6 +20,20 @@ def setting(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not '{text}'")
     return key.strip(), value.strip()
+
+
+def add_commands(parser: argparse.ArgumentParser, modules: Mapping[str, ModuleType]) -> None:
+    """Each module has `configure` and, unless it only holds further commands, `execute`."""
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in modules.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(execute=getattr(module, "execute", None), usage_error=command.error)
+        module.configure(command)
+
+
+def add_task_choice(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lang", help="the language, where the folder holds several tasks")
+    parser.add_argument("--track", choices=TRACKS, help="the track, likewise")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -43,8 +59,7 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--task", type=path, required=True, help="a built task, or a folder of official files"
     )
-    parser.add_argument("--lang", help="the language, where the folder holds several tasks")
-    parser.add_argument("--track", choices=TRACKS, help="the track, likewise")
+    add_task_choice(parser)
     parser.add_argument(
         "--target",
         type=str.lower,

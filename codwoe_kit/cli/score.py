@@ -9,6 +9,7 @@ from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.output import refuse_overwriting
 from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.scoring.gold import LABELS
 from codwoe_kit.scoring.metrics import METRICS
 from codwoe_kit.scoring.report import as_json, as_table, remove_scores, write_scores
 from codwoe_kit.scoring.two_cores import score_files
@@ -45,6 +46,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help=f"from {', '.join(METRICS)}, or all (default: all but rnk_strict)",
     )
+    parser.add_argument(
+        "--by",
+        choices=LABELS,
+        action="append",
+        default=[],
+        help="also break the scores down by fallback step or part of speech; may be repeated",
+    )
     options.add_json(parser)
 
 
@@ -62,6 +70,10 @@ def execute(args: argparse.Namespace) -> None:
         refuse_overwriting(output, submission, gold, *_data_in(submission), *_data_in(gold))
     try:
         scores = score_files(submission, gold, args.metrics)
+        if args.json:
+            report = json.dumps(as_json(scores, args.by), indent=1)
+        else:
+            report = as_table({"": scores}, args.by)
     except InputError:
         if output:
             remove_scores(output)
@@ -70,7 +82,7 @@ def execute(args: argparse.Namespace) -> None:
         log.info(f"note: {note}")
     if output:
         write_scores(output, scores)
-    print(json.dumps(as_json(scores), indent=1) if args.json else as_table({"": scores}))
+    print(report)
 
 
 def _data_in(path: Path) -> list[Path]:

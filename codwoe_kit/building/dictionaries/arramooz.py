@@ -6,14 +6,16 @@ are cut off in the middle. The gloss is the meaning after the colon, one for eac
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from importlib.metadata import distribution
+from functools import reduce
+from importlib.metadata import distribution, version
 from pathlib import Path
 
+from codwoe_kit.arabic.forms import find_headword, without_headword
 from codwoe_kit.arabic.normalising import fold_letters, strip_marks, words
-from codwoe_kit.building.senses import Sense, without_headword
+from codwoe_kit.building.senses import Dictionary, Rejected, Sense, sort_out
 
 PACKAGE = "arramooz-pysqlite"
 
@@ -41,18 +43,32 @@ class Article:
     word: str
     pos: str
     text: str
+    id: str = ""
+
+
+def read() -> Dictionary:
+    found: list[Sense | Rejected] = []
+    for article in read_articles():
+        whole = Sense(article.word, article.text, place=f"noun {article.id}")
+        found += senses_of(article) or [Rejected(whole, "the definition gives no whole meaning")]
+    return sort_out(found, {"name": PACKAGE, "version": version(PACKAGE)})
 
 
 def read_articles() -> list[Article]:
     path = Path(str(distribution(PACKAGE).locate_file("arramooz/data/arabicdictionary.sqlite")))
-    query = "SELECT vocalized, wordtype, definition FROM nouns WHERE definition != '' ORDER BY id"
+    query = (
+        "SELECT id, vocalized, wordtype, definition FROM nouns WHERE definition != '' ORDER BY id"
+    )
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
         rows = database.execute(query).fetchall()
     return [
-        Article(word.strip(), "adj" if any(a in kind for a in _ADJECTIVES) else "n", _unquote(text))
-        for word, kind, text in rows
-        if words(word)
+        Article(word.strip(), _part_of_speech(kind), _unquote(text), str(number))
+        for number, word, kind, text in rows
     ]
+
+
+def _part_of_speech(kind: str) -> str:
+    return "adj" if any(name in kind for name in _ADJECTIVES) else "n"
 
 
 def _unquote(text: str) -> str:
@@ -75,10 +91,20 @@ def senses_of(article: Article) -> list[Sense]:
         headwords |= {word for word in words(header[1].partition(":")[0]) if len(word) > 2}
     parts = _numbered(article.text[header.end() if header else 0 :])
     meanings = (_meaning(part, last=n == len(parts)) for n, part in enumerate(parts, 1))
-    glosses = (without_headword(meaning, headwords) for meaning in meanings)
+    glosses = dict.fromkeys(_without(meaning, sorted(headwords)) for meaning in meanings)
     return [
-        Sense(article.word, g, article.pos) for g in dict.fromkeys(glosses) if _says_something(g)
+        Sense(article.word, gloss, article.pos, article.id, f"noun {article.id}")
+        for gloss in filter(_says_something, glosses)
     ]
+
+
+def _without(meaning: str, headwords: Collection[str]) -> str:
+    """Drop the clauses that use a headword or, if all of them do, only the word itself."""
+    clauses = meaning.split("، ")
+    kept = [c for c in clauses if not any(find_headword(c, word) for word in headwords)]
+    if not kept:
+        kept = [reduce(without_headword, headwords, clause) for clause in clauses]
+    return "، ".join(filter(None, kept))
 
 
 def _numbered(text: str) -> list[str]:

@@ -1,0 +1,180 @@
+"""From a dictionary and its sources of vectors to a task, by the KSAA-RD method."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from codwoe_kit.arabic.forms import without_headword
+from codwoe_kit.arabic.normalising import spelling
+from codwoe_kit.arabic.stemming import Stemmer
+from codwoe_kit.building.fallback import comes_from_gloss, find_targets
+from codwoe_kit.building.saving import as_entries, check_destination, save_task
+from codwoe_kit.building.senses import Dictionary, Rejected, Sense
+from codwoe_kit.building.splits import HELD_OUT_SHARE, split_at_random, split_senses
+from codwoe_kit.building.word_vectors import Floats, WordVectors
+from codwoe_kit.errors import InputError, Problems, shown
+from codwoe_kit.files.entries import read_entries
+from codwoe_kit.files.tasks import find_task
+
+if TYPE_CHECKING:
+    from codwoe_kit.building.contextual import Encoder
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    dictionary: Dictionary
+    language: str
+    vectors: WordVectors | None = None
+    ngram_vectors: WordVectors | None = None
+    stemmers: Sequence[Stemmer] = ()
+    encoder: "Encoder | None" = None
+    encoder_target: str = ""
+    seed: int = 0
+    paper_splits: bool = False
+    keep_out: Collection[str] = ()
+    """Spellings of headwords that the task must not hold."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    items: dict[str, int]
+    targets: dict[str, int]
+    steps: dict[str, int]
+    stemmers: list[str]
+    rejected: dict[str, int]
+
+
+def held_out_headwords(folder: Path) -> set[str]:
+    """Of another task's dev and test splits."""
+    task = find_task(folder)
+    key = "arword" if task.track == "clrd" else "word"
+    found = set()
+    for source in (task.dev, task.gold or task.test):
+        headwords = read_entries(source, [key], vectors=False).texts[key] if source else []
+        if source and not all(headwords):
+            raise InputError(f"{source.name}: has no '{key}', so its words cannot be kept out")
+        found |= {spelling(word or "") for word in headwords}
+    return found
+
+
+def build_task(plan: Plan, folder: Path) -> Summary:
+    check_destination(folder)
+    rejected = list(plan.dictionary.rejected)
+    senses = _usable(plan.dictionary.senses, plan.keep_out, rejected)
+    vectors, steps = _targets(plan, senses) if senses else ({}, [])
+    reasons = {}
+    for target, matrix in vectors.items():
+        for row in np.flatnonzero(~matrix.any(axis=1)).tolist():
+            reasons[row] = f"no '{target}' vector could be found for it"
+    rejected += [Rejected(senses[row], reason) for row, reason in sorted(reasons.items())]
+    kept = [row for row in range(len(senses)) if row not in reasons]
+    if not kept:
+        raise _too_few(plan, "no sense is usable", rejected)
+
+    kept_senses = [senses[row] for row in kept]
+    kept_steps = [steps[row] for row in kept] if steps else []
+    from_gloss = [row for row, step in enumerate(kept_steps) if comes_from_gloss(step)]
+    if plan.paper_splits:
+        splits = split_at_random(len(kept), plan.seed)
+    else:
+        splits = split_senses(kept_senses, plan.seed, from_gloss)
+    held_out = min(len(splits["dev"]), len(splits["test"]))
+    why = (
+        f"of {len(kept):,} usable senses, {len(from_gloss):,} have their vector from their gloss "
+        "and stay in train, and senses that share a word or a gloss stay together"
+    )
+    if not held_out:
+        raise _too_few(plan, f"too few senses for dev and test: {why}", rejected)
+    if held_out < 0.9 * HELD_OUT_SHARE * len(kept) - 1:
+        log.info(f"note: dev and test are smaller than {HELD_OUT_SHARE:.0%}: {why}")
+
+    entries = as_entries(senses, vectors, steps, plan.language)
+    summary = Summary(
+        {name: len(rows) for name, rows in splits.items()},
+        entries.dimensions,
+        dict(Counter(kept_steps).most_common()),
+        [stemmer.origin for stemmer in plan.stemmers],
+        dict(Counter(each.reason for each in rejected).most_common()),
+    )
+    splits = {name: [kept[row] for row in rows] for name, rows in splits.items()}
+    save_task(folder, entries, splits, rejected, _description(plan, summary))
+    return summary
+
+
+def _usable(
+    senses: Sequence[Sense], keep_out: Collection[str], rejected: list[Rejected]
+) -> list[Sense]:
+    """Each sense once, with its headword taken out of its gloss."""
+    usable: dict[tuple[str, str], Sense] = {}
+    for sense in senses:
+        hidden = _hide_headword(sense)
+        word, gloss = key = spelling(hidden.word), spelling(hidden.asked.gloss)
+        if not gloss:
+            rejected.append(Rejected(sense, "the gloss is only the headword"))
+        elif key in usable:
+            rejected.append(Rejected(sense, "repeats an earlier word and gloss"))
+        elif word in keep_out:
+            rejected.append(Rejected(sense, "another task holds this headword out"))
+        else:
+            usable[key] = hidden
+    return list(usable.values())
+
+
+def _hide_headword(sense: Sense) -> Sense:
+    if english := sense.english:
+        gloss = without_headword(without_headword(english.gloss, sense.word), english.word)
+        sense = replace(sense, english=replace(english, gloss=gloss))
+    gloss = without_headword(sense.gloss, sense.word)
+    return sense if gloss == sense.gloss else replace(sense, gloss=gloss)
+
+
+def _targets(plan: Plan, senses: Sequence[Sense]) -> tuple[dict[str, Floats], list[str]]:
+    """Rows of zeros mark the senses that a source could not serve."""
+    vectors: dict[str, Floats] = {}
+    steps: list[str] = []
+    if plan.vectors:
+        vectors["sgns"], steps = find_targets(
+            senses, plan.vectors, plan.ngram_vectors, plan.stemmers
+        )
+    if plan.encoder:
+        vectors[_encoder_target(plan)] = plan.encoder.encode([sense.word for sense in senses])
+    return vectors, steps
+
+
+def _encoder_target(plan: Plan) -> str:
+    return plan.encoder_target or (plan.encoder.kind if plan.encoder else "")
+
+
+def _too_few(plan: Plan, cause: str, rejected: Sequence[Rejected]) -> InputError:
+    problems = Problems()
+    for each in rejected:
+        problems.add(each.reason, shown(each.sense.place))
+    name = plan.dictionary.origin["name"]
+    return InputError(f"{name}: {cause}", *problems.sentences(name))
+
+
+def _description(plan: Plan, summary: Summary) -> dict[str, object]:
+    description: dict[str, object] = {
+        "seed": plan.seed,
+        "splits": "random" if plan.paper_splits else "leak-free",
+        "headwords_kept_out": len(plan.keep_out),
+        "dictionary": plan.dictionary.origin,
+        "rejected": summary.rejected,
+    }
+    if plan.vectors:
+        description["sgns"] = {
+            "vectors": plan.vectors.origin,
+            **({"ngram_vectors": plan.ngram_vectors.origin} if plan.ngram_vectors else {}),
+            "stemmers": summary.stemmers,
+            "steps": summary.steps,
+        }
+    if plan.encoder:
+        description["encoder"] = plan.encoder.origin | {"target": _encoder_target(plan)}
+    return description

@@ -1,0 +1,80 @@
+"""Dictionaries with one sense in each row: CSV, TSV, workbooks, JSON and JSON Lines.
+
+A table with an `arword` column is mapped: `word` and `gloss` are English, the `ar` columns Arabic.
+One with a `chosen` column is a sheet of candidates, of which only the marked rows count.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+
+from codwoe_kit.building.senses import Rejected, Sense
+from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.files.items import read_items
+from codwoe_kit.files.sheets import Row, cell_text, column_name, read_rows
+from codwoe_kit.files.sources import one_source
+
+KEYS = ("word", "gloss", "pos", "id", "arword", "argloss", "arpos", "enId", "chosen")
+
+_YES = {"x", "y", "yes", "1", "true", "✓", "✔", "☑", "نعم"}
+_NO = {"", "n", "no", "0", "false", "-", "☐", "لا"}
+
+
+def read(
+    path: Path, columns: Mapping[str, str], sheet: str | None, *, as_json: bool
+) -> Iterator[Sense | Rejected]:
+    known = {key.lower(): key for key in KEYS}
+    for key in columns:
+        if key.lower() not in known:
+            raise InputError(f"--column: unknown key '{shown(key)}'; choose from {listed(KEYS)}")
+    required = {"word": "word", "gloss": "gloss"} | {
+        known[k.lower()]: v for k, v in columns.items()
+    }
+    names = {key: column_name(required.get(key, key)) for key in KEYS}
+    if as_json:
+        rows = _json_rows(path, list(required.values()), set(names.values()))
+    else:
+        rows = read_rows(path, list(required.values()), sheet)
+    if (first := next(rows, None)) is None:
+        return
+    mapped, marked = (names[key] in first.cells for key in ("arword", "chosen"))
+    unmarked = True
+    for row in chain([first], rows):
+        cells = {key: row.cells.get(name, "") for key, name in names.items()}
+        mark = cells["chosen"].strip().casefold() if marked and mapped else "x"
+        if mark in _NO and not row.problem:
+            continue
+        unmarked = False
+        sense = Sense(cells["word"], cells["gloss"], cells["pos"], cells["id"], row.place)
+        if mapped:
+            english = Sense(sense.word, sense.gloss, sense.pos, cells["enId"])
+            sense = Sense(
+                cells["arword"], cells["argloss"], cells["arpos"], sense.id, row.place, english
+            )
+        if row.problem or mark not in _YES:
+            yield Rejected(sense, row.problem or "'chosen' is neither x nor empty")
+        else:
+            yield sense
+    if unmarked:
+        raise InputError(f"{path}: no row is chosen; put an x in the 'chosen' column")
+
+
+def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Row]:
+    """Every row gets every key that the file has, as under a header."""
+    rows = []
+    keys: dict[str, str] = {}
+    for number, item in enumerate(read_items(one_source(path)), 1):
+        fields = {column_name(k): v for k, v in item.items()} if isinstance(item, dict) else {}
+        keys |= dict.fromkeys(fields, "")
+        fields = {key: value for key, value in fields.items() if key in used}
+        odd = [key for key, value in fields.items() if isinstance(value, list | dict | memoryview)]
+        cells = {key: cell_text(value) for key, value in fields.items() if key not in odd}
+        vital = [key for key in odd if key in map(column_name, required)]
+        rows.append(Row(f"item {number}", cells, f"'{vital[0]}' is not text" if vital else ""))
+    if not all(column_name(name) in keys for name in required):
+        raise InputError(
+            f"{path}: expected a list of objects with the keys {listed(required)} "
+            f"(keys found: {listed(keys)}); name other keys with --column KEY=NAME"
+        )
+    blank = {key: "" for key in keys if key in used}
+    return (Row(row.place, blank | row.cells, row.problem) for row in rows)

@@ -1,0 +1,155 @@
+"""Build a task from a dictionary and vectors."""
+
+import argparse
+import json
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from codwoe_kit.arabic.stemming import STEMMERS, load_stemmer, stemmers_at_hand
+from codwoe_kit.cli import options
+from codwoe_kit.cli.data import options as data_options
+from codwoe_kit.files.entries import TARGET_NAME
+
+if TYPE_CHECKING:
+    from codwoe_kit.building.builder import Plan, Summary
+
+_TAKEN_NAMES = {"sgns", "id", "word", "gloss", "pos", "step", "source_id", "enid"}
+_TAKEN_NAMES |= {"arword", "argloss", "arpos"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("preset", nargs="?", choices=["starter"], help="the built-in Arabic task")
+    parser.add_argument("--out", type=options.path, required=True, metavar="TASK")
+    parser.add_argument("--lang", type=data_options.language, help="the headwords' language")
+    data_options.add_dictionary(parser.add_argument_group("dictionary"), required=False)
+
+    sgns = parser.add_argument_group("the sgns target")
+    for flag, help in {
+        "--vectors": "word2vec text or binary, GloVe, or a gensim model such as AraVec's",
+        "--ngram-vectors": "a separate model for headwords of several words",
+        "--corpus": "plain or gzipped text to train the vectors on instead",
+        "--camel-db": "a morphology database for CAMeL Tools (default: its MSA one)",
+        "--farasa-jar": "your copy of FarasaSegmenterJar.jar",
+    }.items():
+        sgns.add_argument(flag, type=options.path, metavar="FILE", help=help)
+    sgns.add_argument(
+        "--stemmers",
+        type=_stemmers,
+        metavar="A,B",
+        help=f"from {', '.join(STEMMERS)}, or none "
+        "(default: camel and farasa where set up, else simplemma)",
+    )
+    data_options.add_vectors_format(sgns)
+    data_options.add_sgns(sgns)
+
+    contextual = parser.add_argument_group("a contextual target")
+    contextual.add_argument("--encoder", metavar="MODEL", help="a Hugging Face name or a folder")
+    contextual.add_argument(
+        "--encoder-target", type=_target, default="", metavar="NAME", help="(default: its type)"
+    )
+    contextual.add_argument("--device", default="auto", help="cuda, mps or cpu (default: the best)")
+
+    splits = parser.add_argument_group("splits")
+    splits.add_argument(
+        "--paper-splits", action="store_true", help="split at random as KSAA-RD did, leaks and all"
+    )
+    splits.add_argument(
+        "--keep-out",
+        type=options.path,
+        action="append",
+        default=[],
+        metavar="TASK",
+        help="leave out the headwords of this task's dev and test; may be repeated",
+    )
+    options.add_json(parser)
+
+
+def execute(args: argparse.Namespace) -> None:
+    _check_usage(args)
+    from codwoe_kit.building.builder import build_task, held_out_headwords
+    from codwoe_kit.building.saving import check_destination
+
+    check_destination(args.out)
+    keep_out = {word for task in args.keep_out for word in held_out_headwords(task)}
+    encoder = None
+    if args.encoder:
+        from codwoe_kit.building.contextual import Encoder
+
+        encoder = Encoder(args.encoder, args.device)
+    plan = replace(
+        _plan(args),
+        encoder=encoder,
+        encoder_target=args.encoder_target,
+        paper_splits=args.paper_splits,
+        keep_out=keep_out,
+    )
+    summary = build_task(plan, args.out)
+    print(json.dumps(asdict(summary), indent=1) if args.json else _describe(summary, args))
+
+
+def _check_usage(args: argparse.Namespace) -> None:
+    sgns = bool(args.vectors or args.corpus)
+    stemming = bool(args.stemmers or args.camel_db or args.farasa_jar)
+    for wrong, message in [
+        (bool(args.preset) == bool(args.dictionary), "give either starter or --dictionary"),
+        (args.preset and sgns, "starter has its own vectors; use --dictionary arramooz"),
+        (args.dictionary and not args.lang, "--dictionary needs --lang"),
+        (args.dictionary and not (sgns or args.encoder), "give --vectors, --corpus or --encoder"),
+        (args.vectors and args.corpus, "give either --vectors or --corpus"),
+        (args.ngram_vectors and not args.vectors, "--ngram-vectors needs --vectors"),
+        (stemming and not sgns, "stemmers need --vectors or --corpus"),
+    ]:
+        if wrong:
+            args.usage_error(message)
+
+
+def _plan(args: argparse.Namespace) -> "Plan":
+    """The quick parts first, so that a mistake shows before any vectors are trained."""
+    from codwoe_kit.building.builder import Plan
+    from codwoe_kit.building.word_vectors import load_vectors
+
+    if args.preset:
+        from codwoe_kit.building.starter import starter_plan
+
+        return starter_plan(args.seed)
+    plan = Plan(data_options.dictionary_from(args), args.lang, seed=args.seed)
+    if not (args.vectors or args.corpus):
+        return plan
+    names = args.stemmers
+    if names is None:
+        names = stemmers_at_hand(args.lang, args.camel_db, args.farasa_jar)
+    data = {"camel": args.camel_db, "farasa": args.farasa_jar}
+    stemmers = [load_stemmer(name, data.get(name), language=args.lang) for name in names]
+    ngrams = args.ngram_vectors and load_vectors(args.ngram_vectors, args.vectors_format)
+    if args.corpus:
+        vectors = data_options.vectors_from_corpus(args)
+    else:
+        vectors = load_vectors(args.vectors, args.vectors_format)
+    return replace(plan, vectors=vectors, ngram_vectors=ngrams, stemmers=stemmers)
+
+
+def _describe(summary: "Summary", args: argparse.Namespace) -> str:
+    from codwoe_kit.building.saving import REJECTED
+
+    lines = [f"{args.out}: " + ", ".join(f"{n:,} {split}" for split, n in summary.items.items())]
+    lines += ["targets: " + ", ".join(f"{name} ({n})" for name, n in summary.targets.items())]
+    if summary.steps:
+        lines += [f"sgns vectors by step (stemmers: {', '.join(summary.stemmers) or 'none'}):"]
+        lines += [f"{count:9,}  {step}" for step, count in summary.steps.items()]
+    if summary.rejected:
+        lines += [f"left out, and listed in {args.out / REJECTED}:"]
+        lines += [f"{count:9,}  {reason}" for reason, count in summary.rejected.items()]
+    return "\n".join(lines)
+
+
+def _stemmers(text: str) -> list[str]:
+    names = [name.strip() for name in text.lower().split(",") if name.strip() != "none"]
+    if not set(names) <= set(STEMMERS):
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(STEMMERS)}, or none")
+    return list(dict.fromkeys(names))
+
+
+def _target(text: str) -> str:
+    if text and (not TARGET_NAME.fullmatch(text) or text.lower() in _TAKEN_NAMES):
+        raise argparse.ArgumentTypeError("expected a new name of letters and digits")
+    return text.lower()

@@ -1,0 +1,80 @@
+"""List Arabic candidates for English senses, for people to choose from."""
+
+import argparse
+import logging
+from collections.abc import Sequence
+
+from codwoe_kit.cli import options
+from codwoe_kit.cli.data import options as data_options
+from codwoe_kit.errors import InputError
+from codwoe_kit.files.sheets import write_rows
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--english", type=options.path, required=True, metavar="FILE", help="the English dictionary"
+    )
+    data_options.add_columns(parser, "--english-column")
+    add("--english-sheet", metavar="SHEET")
+    data_options.add_dictionary(parser.add_argument_group("the Arabic dictionary"), required=True)
+    add("--vectors", type=options.path, required=True, metavar="FILE", help="Arabic word vectors")
+    data_options.add_vectors_format(parser)
+    add("--neighbours", type=data_options.whole_number(0), default=10, help="(default: 10)")
+    add("--lang", type=data_options.language, default="ar", help="to translate to (default: ar)")
+    add("--out", type=options.path, required=True, metavar="SHEET", help=".xlsx, .csv or .tsv")
+    how = parser.add_mutually_exclusive_group(required=True).add_argument
+    how("--translations", type=options.path, metavar="FILE", help="columns text and translation")
+    how("--translator", choices=("google", "deepl", "libre"), help="send the words to this service")
+    how("--translation-model", metavar="MODEL", help="a Hugging Face name or a folder")
+    add("--translator-url", metavar="URL", help="your LibreTranslate server")
+    add("--cache", type=options.path, metavar="FILE", help="(default: translations.jsonl by --out)")
+
+
+def execute(args: argparse.Namespace) -> None:
+    if args.out.suffix.lower() not in (".xlsx", ".csv", ".tsv"):
+        args.usage_error("--out must end in .xlsx, .csv or .tsv")
+    from codwoe_kit.building.dictionaries import read_dictionary
+    from codwoe_kit.building.mapping import COLUMNS, candidate_rows
+    from codwoe_kit.building.saving import write_rejected
+    from codwoe_kit.building.word_vectors import load_vectors
+
+    data_options.check_new_file(args.out)  # it may hold people's choices by now
+    english = read_dictionary(args.english, None, dict(args.english_column), args.english_sheet)
+    arabic = data_options.dictionary_from(args)
+    for side, dictionary in (("english", english), ("arabic", arabic)):
+        if dictionary.rejected:
+            path = args.out.with_name(f"{args.out.stem}.rejected-{side}.csv")
+            write_rejected(path, dictionary.rejected)
+            log.info(f"note: {len(dictionary.rejected):,} unusable rows are listed in {path}")
+        if not dictionary.senses:
+            raise InputError(f"{dictionary.origin['name']}: no sense is usable")
+    vectors = load_vectors(args.vectors, args.vectors_format)
+    translations = _translate(args, [sense.word for sense in english.senses])
+    rows = list(
+        candidate_rows(english.senses, translations, arabic.senses, vectors, args.neighbours)
+    )
+    write_rows(args.out, COLUMNS, rows)
+    without = sum(not row[COLUMNS.index("arword")] for row in rows)
+    print(
+        f"{args.out}: {len(rows) - without:,} candidates for {len(english.senses):,} senses "
+        f"({without:,} have none)"
+    )
+    log.info("Put an x under 'chosen' in each right row, then build with the sheet as --dictionary")
+
+
+def _translate(args: argparse.Namespace, texts: Sequence[str]) -> dict[str, str]:
+    from codwoe_kit.translation.cache import translate_all
+    from codwoe_kit.translation.offline import local_model, read_translations
+
+    if args.translations:
+        return read_translations(args.translations, texts)
+    if args.translation_model:
+        translator = local_model(args.translation_model)
+    else:
+        from codwoe_kit.translation.services import service
+
+        translator = service(args.translator, "en", args.lang, args.translator_url)
+    return translate_all(texts, translator, args.cache or args.out.with_name("translations.jsonl"))

@@ -1,0 +1,94 @@
+"""Options that the data commands share."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from codwoe_kit.cli import options
+from codwoe_kit.errors import InputError
+from codwoe_kit.files.output import check_writable
+
+if TYPE_CHECKING:
+    from codwoe_kit.building.senses import Dictionary
+    from codwoe_kit.building.word_vectors import WordVectors
+
+Parser = argparse.ArgumentParser | argparse._ArgumentGroup
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) < 2**32:
+            raise argparse.ArgumentTypeError(f"expected a whole number from {least} to {2**32 - 1}")
+        return int(text)
+
+    return parse
+
+
+def language(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,15}", text):
+        raise argparse.ArgumentTypeError("expected a language code such as ar")
+    return text.lower()
+
+
+def add_dictionary(parser: Parser, *, required: bool) -> None:
+    parser.add_argument(
+        "--dictionary",
+        type=options.path,
+        required=required,
+        metavar="FILE",
+        help="CSV, TSV, xlsx, JSON, JSON Lines, LMF XML, WordNet, IndoWordNet, or arramooz",
+    )
+    parser.add_argument(
+        "--format",
+        choices=("table", "json", "lmf", "wordnet", "indowordnet"),
+        help="(default: by its name)",
+    )
+    add_columns(parser, "--column")
+    parser.add_argument("--sheet", help="the sheet to read, where several fit")
+
+
+def add_columns(parser: Parser, flag: str) -> None:
+    parser.add_argument(
+        flag,
+        type=options.setting,
+        action="append",
+        default=[],
+        metavar="KEY=NAME",
+        help="the table's own name for word, gloss, pos, id and so on; may be repeated",
+    )
+
+
+def dictionary_from(args: argparse.Namespace) -> "Dictionary":
+    from codwoe_kit.building.dictionaries import read_dictionary
+
+    return read_dictionary(args.dictionary, args.format, dict(args.column), args.sheet)
+
+
+def add_vectors_format(parser: Parser) -> None:
+    parser.add_argument(
+        "--vectors-format",
+        choices=("text", "binary", "gensim"),
+        help="(default: binary for .bin; gensim, a pickle, for .mdl, .model and .kv; else text)",
+    )
+
+
+def add_sgns(parser: Parser) -> None:
+    for flag, default in (("--dimension", 300), ("--epochs", 5), ("--min-count", 3)):
+        help = "for training on --corpus (default: %(default)s)"
+        parser.add_argument(flag, type=whole_number(1), default=default, metavar="N", help=help)
+    parser.add_argument("--seed", type=whole_number(0), default=0, help="(default: 0)")
+
+
+def vectors_from_corpus(args: argparse.Namespace) -> "WordVectors":
+    from codwoe_kit.building.sgns import SgnsSettings, train_on_corpus
+
+    settings = SgnsSettings(args.dimension, args.epochs, args.min_count, args.seed)
+    return train_on_corpus(args.corpus, settings)
+
+
+def check_new_file(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path}: already exists; remove it or choose another --out")
+    check_writable(path.resolve().parent)
