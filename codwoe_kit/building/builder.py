@@ -84,7 +84,12 @@ def build_task(plan: Plan, folder: Path) -> Summary:
     if plan.paper_splits:
         splits = split_at_random(len(kept), plan.seed)
     else:
-        splits = split_senses(kept_senses, plan.seed, from_gloss)
+        same_vector = {  # a stemmed headword borrows the vector of another word
+            row: hash(vectors["sgns"][kept[row]].tobytes())
+            for row, step in enumerate(kept_steps)
+            if not comes_from_gloss(step)
+        }
+        splits = split_senses(kept_senses, plan.seed, from_gloss, same_vector)
     held_out = min(len(splits["dev"]), len(splits["test"]))
     why = (
         f"of {len(kept):,} usable senses, {len(from_gloss):,} have their vector from their gloss "

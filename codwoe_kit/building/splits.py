@@ -1,6 +1,6 @@
 """Splits senses 78/11/11 into train, dev and test."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import coo_matrix
@@ -25,10 +25,15 @@ def split_at_random(count: int, seed: int) -> Splits:
     return {"train": order[2 * size :], "dev": order[:size], "test": order[size : 2 * size]}
 
 
-def split_senses(senses: Sequence[Sense], seed: int, train_only: Sequence[int] = ()) -> Splits:
-    """No headword and no gloss is in two splits."""
+def split_senses(
+    senses: Sequence[Sense],
+    seed: int,
+    train_only: Sequence[int] = (),
+    links: Mapping[int, Hashable] | None = None,
+) -> Splits:
+    """No headword and no gloss is in two splits, nor any key that `links` gives a sense."""
     random = np.random.default_rng(seed)
-    group_of = _groups(senses)
+    group_of = _groups(senses, links or {})
     sizes = np.bincount(group_of).tolist()
     pinned = {group_of[row] for row in train_only}
     free = [group for group in random.permutation(len(sizes)).tolist() if group not in pinned]
@@ -47,16 +52,17 @@ def split_senses(senses: Sequence[Sense], seed: int, train_only: Sequence[int] =
     return splits
 
 
-def _groups(senses: Sequence[Sense]) -> list[int]:
-    """Senses that share a headword or a gloss, directly or through others, form one group."""
-    nodes: dict[str, int] = {}
+def _groups(senses: Sequence[Sense], links: Mapping[int, Hashable]) -> list[int]:
+    """Senses that share a headword, gloss or link, directly or through others, form one group."""
+    nodes: dict[Hashable, int] = {}
     starts, ends = [], []
     for row, sense in enumerate(senses):
-        for side in filter(None, (sense, sense.english)):
-            for kind, text in (("w", side.word), ("g", side.gloss)):
-                if key := spelling(text):
-                    starts.append(row)
-                    ends.append(nodes.setdefault(kind + key, len(senses) + len(nodes)))
-    links = coo_matrix((np.ones(len(starts)), (starts, ends)), (len(senses) + len(nodes),) * 2)
-    groups: list[int] = connected_components(links, directed=False)[1][: len(senses)].tolist()
+        sides = filter(None, (sense, sense.english))
+        texts = (pair for side in sides for pair in (("w", side.word), ("g", side.gloss)))
+        keys: list[Hashable] = [kind + key for kind, text in texts if (key := spelling(text))]
+        for node in [*keys, links[row]] if row in links else keys:
+            starts.append(row)
+            ends.append(nodes.setdefault(node, len(senses) + len(nodes)))
+    graph = coo_matrix((np.ones(len(starts)), (starts, ends)), (len(senses) + len(nodes),) * 2)
+    groups: list[int] = connected_components(graph, directed=False)[1][: len(senses)].tolist()
     return groups
