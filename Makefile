@@ -1,4 +1,5 @@
 # make baseline [DATA=folder] [ARGS='--lang ar --track rd']
+# make leaderboard [DATA=folder] [ARGS='--rule codwoe']
 # make test
 # make bench OFFICIAL=path/to/ArReverseDictionary [ARGS=scoring]
 # make benchmark-tasks SOURCES=folder
@@ -13,13 +14,16 @@ override OFFICIAL := $(value OFFICIAL)
 override SOURCES := $(value SOURCES)
 export DATA OFFICIAL SOURCES
 
-.PHONY: baseline test bench benchmark-tasks
+.PHONY: baseline leaderboard test bench benchmark-tasks
 .PRECIOUS: .venv/%.installed
 
 baseline: .venv/baseline.installed $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
 	@$(BIN)/codwoe run transformer --task "$$DATA" --team baseline $(ARGS) || \
 	  { echo "To add options: make baseline DATA=... ARGS='OPTIONS'" >&2; exit 1; }
 	@echo "  To have the codwoe command in this shell: source $(BIN)/activate" >&2
+
+leaderboard: .venv/kit.installed
+	@$(BIN)/codwoe leaderboard submissions --gold "$$DATA" $(ARGS)
 
 test: .venv/all.installed
 	$(BIN)/ruff check .
@@ -38,7 +42,7 @@ $(STARTER)/task.toml: | .venv/baseline.installed
 	$(BIN)/codwoe data build starter --out $(STARTER)
 
 .venv/%.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(if $(filter-out kit,$*),[$*])'
 	@touch $@
 
 $(BIN)/pip:

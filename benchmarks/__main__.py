@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from benchmarks import baseline, building, scoring, training
+from benchmarks import baseline, building, leaderboard, scoring, training
 from benchmarks.measuring import Setup
 
 BENCHMARKS = {
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "training": training.run,
     "baseline": baseline.run,
     "building": building.run,
+    "leaderboard": leaderboard.run,
 }
 
 parser = argparse.ArgumentParser(prog="make bench", description=__doc__)

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
@@ -16,24 +17,34 @@ TARGETS = {"sgns": 300, "electra": 256}
 REPEATS = 5
 
 
-def write_case(folder: Path, count: int) -> dict[str, np.ndarray]:
-    """Like KSAA's test set: a common direction, shared vectors, and 17 digits for each number."""
+def write_case(folder: Path, count: int, uploads: Sequence[Path]) -> dict[str, np.ndarray]:
+    """Like KSAA's test set: a common direction, shared vectors, and 17 digits for each number.
+
+    Writes gold.json and the uploads, and returns the last one's vectors.
+    """
     random = np.random.default_rng(count)
     word = random.integers(count * 8 // 5, size=count)
-    gold, predicted = {}, {}
-    for target, size in TARGETS.items():
-        common, own = random.normal(0, 0.15, size), random.normal(0, 0.2, (word.max() + 1, size))
-        gold[target] = (common + own[word]).astype(np.float32)
-        predicted[target] = random.normal(common + own[word] / 16, 0.08).astype(np.float32)
-    for name, vectors in (("gold", gold), ("upload", predicted)):
-        items = [
-            {"id": f"ar.{row + 1}"}
-            | ({"word": f"لفظ{word[row]}", "gloss": "شرح اللفظ"} if name == "gold" else {})
-            | {target: matrix[row].tolist() for target, matrix in vectors.items()}
-            for row in range(count)
-        ]
-        (folder / f"{name}.json").write_text(json.dumps(items, ensure_ascii=False), "utf-8")
+    common = {target: random.normal(0, 0.15, size) for target, size in TARGETS.items()}
+    own = {t: random.normal(0, 0.2, (word.max() + 1, size))[word] for t, size in TARGETS.items()}
+    texts = {"word": [f"لفظ{n}" for n in word], "gloss": ["شرح اللفظ"] * count}
+    _write(folder / "gold.json", {t: (common[t] + own[t]).astype(np.float32) for t in own}, texts)
+    for number, path in enumerate(uploads):
+        predicted = {
+            target: random.normal(common[target] + own[target] / (16 + number), 0.08).astype("f")
+            for target in TARGETS
+        }
+        _write(path, predicted, {})
     return predicted
+
+
+def _write(path: Path, vectors: dict[str, np.ndarray], texts: dict[str, list[str]]) -> None:
+    columns = texts | {target: matrix.tolist() for target, matrix in vectors.items()}
+    items = [
+        {"id": f"ar.{row}", **dict(zip(columns, values, strict=True))}
+        for row, values in enumerate(zip(*columns.values(), strict=True), 1)
+    ]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(items, ensure_ascii=False), "utf-8")
 
 
 def read_scores(path: Path) -> dict[str, float]:
@@ -45,7 +56,7 @@ def run(setup: Setup) -> Rows:
     rows = []
     upload, gold = setup.scratch / "upload.json", setup.scratch / "gold.json"
     for count in SIZES:
-        predicted = write_case(setup.scratch, count)
+        predicted = write_case(setup.scratch, count, [upload])
         programs: dict[str, Command] = {
             "official": [sys.executable, setup.official / "score.py"],
             "codwoe score": [CODWOE, "score"],

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 EXAMPLES = 3
 """How many cases of one problem, or names in one list, a message spells out."""
 
+_JOINERS = "\u200c\u200d"
+"""Invisible, but part of the spelling of Persian and Indic names."""
+
 
 class InputError(ValueError):
     """An input is refused. `problems` holds one sentence for each cause."""
@@ -59,7 +62,9 @@ def plural(count: int, noun: str) -> str:
 def shown(text: object, limit: int = 60) -> str:
     """Someone else's text, short and with no control characters, fit for a message."""
     whole = str(text)
-    short = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in whole[:limit])
+    short = "".join(
+        c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in whole[:limit]
+    )
     return short + "..." * (len(whole) > limit)
 
 

@@ -89,3 +89,40 @@ def exact_places(predicted, gold):
         row = [closeness(guess, target) for target in gold]
         places.append((sum(each > row[own] for each in row), row.count(row[own])))
     return np.array(places).T
+
+
+NAMES = ["فريق الضاد (2)", "=HYPERLINK(1)", r"<img src=x onerror=alert(1)>|*a*_b_ $5 & #1 {\x}~^%"]
+
+
+def write_teams(folder="teams", count=300):
+    """Gold, and teams whose order on `sgns` is first, twin = twin2, the odd names, then cheat."""
+    random = np.random.default_rng(0)
+    truth = {
+        "sgns": 1 + random.normal(size=(count, 20)),
+        "electra": 1 + random.normal(size=(count, 9)),
+    }
+
+    def rows(vectors):
+        return [
+            {"id": f"ar.{n}"} | {target: each[n].tolist() for target, each in vectors.items()}
+            for n in range(count)
+        ]
+
+    def guess(skill, *targets):
+        return rows({t: 1 + skill * (random.normal(truth[t], 1.5) - 1) for t in targets or truth})
+
+    write("gold.json", [row | {"word": "SECRETWORD"} for row in rows(truth)])
+    twin = guess(0.2, "sgns")
+    uploads = {
+        "first/run2.json": rows(truth),
+        "first/run10.json": guess(0.4),
+        "twin/a.json": twin,
+        "twin/b.json": guess(0.5, "electra"),
+        "twin2/a.json": twin,
+        "twin2/z.json": twin[1:],
+        "cheat/a.json": rows({"sgns": -truth["sgns"]}),
+    }
+    uploads |= {f"{name}/{name}.json": guess(0.1 / n) for n, name in enumerate(NAMES, 1)}
+    for name, content in uploads.items():
+        write(Path(folder, name), content)
+    return truth

@@ -7,7 +7,17 @@ import os
 import sys
 from collections.abc import Sequence
 
-from codwoe_kit.cli import check_format, data, predict, revdict, run, score, train
+from codwoe_kit.cli import (
+    bundle,
+    check_format,
+    data,
+    leaderboard,
+    predict,
+    revdict,
+    run,
+    score,
+    train,
+)
 from codwoe_kit.cli.options import add_commands
 from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.launch import is_main_process
@@ -21,13 +31,15 @@ COMMANDS = {
     "predict": predict,
     "run": run,
     "revdict": revdict,
+    "leaderboard": leaderboard,
+    "bundle": bundle,
 }
 
 EXTRAS = {
     "train": ("accelerate", "safetensors", "torch", "tqdm"),
     "build": (
         *("arramooz-pysqlite", "defusedxml", "gensim", "python_calamine"),
-        *("scipy", "simplemma", "tomli_w", "xlsxwriter"),
+        *("simplemma", "tomli_w", "xlsxwriter"),
     ),
     "encoders": ("transformers",),
     "camel": ("camel_tools",),

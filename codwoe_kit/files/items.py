@@ -10,11 +10,14 @@ import re
 from collections.abc import Generator, Iterator
 from typing import IO, Any
 
-import simdjson
-
 from codwoe_kit.errors import InputError
 from codwoe_kit.files import limits
 from codwoe_kit.files.sources import Source, too_large
+
+try:
+    import simdjson
+except ImportError:  # a platform's image has only numpy
+    simdjson = None  # type: ignore[assignment]
 
 _CHUNK = 2**18
 _SPACE = re.compile(rb"[ \t\r\n]*")
@@ -40,7 +43,7 @@ class _Reader:
         self.name = source.name
         self.limited = source.upload
         self.stream = stream
-        self.parser = simdjson.Parser()
+        self.parser = simdjson.Parser() if simdjson else None
         self.text = stream.read(_CHUNK)
         self.start = len(codecs.BOM_UTF8) * self.text.startswith(codecs.BOM_UTF8)
         self.at = self.start
@@ -94,12 +97,14 @@ class _Reader:
                 return self.any_value()
         item = self.flat_item(self.text[self.at : end])
         if item is None:
-            return self.any_value()
+            return self.any_value(end - self.at)
         self.at = end
         return item
 
     def flat_item(self, text: bytes) -> dict[str, Any] | None:
         """The item, if `text` is one object of scalars and plain lists."""
+        if self.parser is None:
+            return None
         try:
             parsed: Any = self.parser.parse(text)
         except (ValueError, RuntimeError):
@@ -130,11 +135,9 @@ class _Reader:
         flat = len(item) == len(parsed) and _occurs(text, b"[", times=brackets)
         return item if flat else None
 
-    def any_value(self) -> Any:
+    def any_value(self, size: int = 2**10) -> Any:
         """Parse the value at the cursor from ever longer stretches of text."""
-        size = 2**10
         while True:
-            size = min(size * 4, limits.ITEM_BYTES)
             while len(self.text) - self.at <= size and self.read_more():
                 pass
             whole = len(self.text) - self.at <= size
@@ -157,7 +160,8 @@ class _Reader:
             except ValueError:
                 raise self.broken("an item holds a number with thousands of digits") from None
             else:
-                if _depth(value) > limits.NESTING:
+                brackets = text.count("[", 0, end) + text.count("{", 0, end)
+                if brackets > limits.NESTING and _depth(value) > limits.NESTING:
                     raise self.too_deep()
                 self.at += len(text[:end].encode())
                 return value
@@ -166,6 +170,7 @@ class _Reader:
                     f"one item is larger than the limit of {size // 2**20} MiB; "
                     "expected a list with one object for each id"
                 )
+            size = min(size * 4, limits.ITEM_BYTES)
 
     def place(self, position: int) -> str:
         """Reads the file again to count lines and characters, which sound files are spared."""

@@ -61,3 +61,9 @@ def check_writable(folder: Path) -> None:
             probe.write(bytes(4096))
     except OSError as error:
         raise InputError(f"{folder}: cannot be written to ({error.strerror})") from error
+
+
+def check_new_file(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path}: already exists; remove it or choose another --out")
+    check_writable(path.resolve().parent)

@@ -18,11 +18,16 @@ from codwoe_kit.files.text import open_text
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 
 _TITLE_ROWS = 50
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = re.compile(r"(?!-\d+(?:\.\d+)?(?:e[-+]?\d+)?\Z)'*[=+\-@\t\r]")
+"""A negative number is none."""
 _WORKBOOK_ROWS = 2**20
 
 Grid = Iterable[tuple[int, Sequence[str]]]
 """Rows of cells, each with the number that an editor shows for it."""
+
+
+class NoHeaderError(InputError):
+    """No row names the columns that were asked for."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ def _has_header(grid: Grid, required: Collection[str]) -> bool:
 
 
 def _no_header(path: Path, required: Collection[str], first: str) -> InputError:
-    return InputError(
+    return NoHeaderError(
         f"{path}: no header row with the columns {listed(required)} (it begins: "
         f"{shown(first, 120) or 'with nothing'}); name other columns with --column KEY=NAME"
     )

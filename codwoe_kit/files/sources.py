@@ -42,7 +42,7 @@ class Source:
 def find_upload(path: Path) -> list[Source]:
     sources = find_sources(path, links=False)
     if sum(source.size for source in sources) > limits.BYTES:
-        raise too_large(str(path))
+        raise too_large(shown(path, 500))
     return [replace(source, upload=True) for source in sources]
 
 
@@ -59,16 +59,16 @@ def find_sources(path: Path, *, links: bool = True) -> list[Source]:
             return _in_zip(path)
         return [_on_disk(path)]
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
-        raise InputError(f"{path}: not a zip file, or a damaged one") from error
+        raise InputError(f"{shown(path, 500)}: not a zip file, or a damaged one") from error
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+        raise InputError(f"{shown(path, 500)}: cannot be read ({error.strerror})") from error
 
 
 def one_source(path: Path) -> Source:
     source, *others = find_sources(path)
     if others:
         names = listed(each.path.name for each in (source, *others))
-        raise InputError(f"{path}: holds several JSON files; name one ({names})")
+        raise InputError(f"{shown(path, 500)}: holds several JSON files; name one ({names})")
     return source
 
 
@@ -94,7 +94,7 @@ def _in_zip(path: Path) -> list[Source]:
     for name, member in zip(names, members, strict=True):
         if name not in wanted or member.is_dir():
             continue
-        label = f"{path}/{shown(name, 200)}"
+        label = f"{shown(path, 500)}/{shown(name, 200)}"
         if member.flag_bits & 1:
             raise InputError(f"{label}: is encrypted; zip it without a password")
         # Python unpacks the other methods without a bound on the memory that they take.
@@ -112,7 +112,9 @@ def _unzip(path: Path, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
 
 def _data_files(container: Path, names: list[PurePath] | list[Path]) -> list[PurePath]:
     if len(names) > limits.FILES:
-        raise InputError(f"{container}: holds more than the limit of {limits.FILES:,} files")
+        raise InputError(
+            f"{shown(container, 500)}: holds more than the limit of {limits.FILES:,} files"
+        )
     return sorted(
         name
         for name in names
@@ -123,5 +125,7 @@ def _data_files(container: Path, names: list[PurePath] | list[Path]) -> list[Pur
 
 def _some(container: Path, found: list[Source], names: list[PurePath] | list[Path]) -> list[Source]:
     if not found:
-        raise InputError(f"{container}: holds no .json file (found: {listed(sorted(names))})")
+        raise InputError(
+            f"{shown(container, 500)}: holds no .json file (found: {listed(sorted(names))})"
+        )
     return found

@@ -17,7 +17,7 @@ from codwoe_kit.files.submissions import Expected
 from codwoe_kit.files.tables import peek_table
 from codwoe_kit.files.tasks import find_gold
 from codwoe_kit.scoring.metrics import Comparison
-from codwoe_kit.scoring.ranking import Directions, find_directions, place
+from codwoe_kit.scoring.ranking import Directions, Rows, find_directions, place
 
 PathLike = str | os.PathLike[str]
 
@@ -67,6 +67,17 @@ class Gold:
         for language, entries in self.entries.items():
             for target in entries.vectors:
                 self._prepared(language, target)
+
+    def units(self, language: str, target: str) -> Rows:
+        """Numbers the items so that those of one word, which share a vector, get one number."""
+        entries = self.entries[language]
+        words = self._prepared(language, target).of_item
+        unknown = ~entries.vectors[target].any(axis=1)  # zero vectors are not one word
+        labels = np.where(unknown, -1 - np.arange(len(words)), words)
+        first: dict[int, int] = {}  # in the order of the ids, so that the file's order is no matter
+        for row in sorted(range(len(entries)), key=entries.ids.__getitem__):
+            first.setdefault(labels[row], len(first))
+        return np.array([first[label] for label in labels])
 
     def _prepared(self, language: str, target: str) -> Directions:
         if (language, target) not in self._directions:

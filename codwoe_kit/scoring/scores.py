@@ -1,7 +1,7 @@
 """Scores a submission against gold."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -134,9 +134,11 @@ def score_checked(
             labels = gold.entries[file.language].texts
             results.append(Result(file.language, target, file.ids, per_item, labels))
     results.sort(key=lambda result: (result.language, result.target))
-    sizes = {result.language: len(result.ids) for result in results}
-    signature = (
-        f"codwoe-kit:{__version__}|gold:{gold.fingerprint(sizes)}"
-        f"|items:{sum(sizes.values())}|ties:at-least"
+    return Scores(results, signature(gold, {each.language for each in results}), submission.notes)
+
+
+def signature(gold: Gold, languages: Collection[str]) -> str:
+    items = sum(len(gold.entries[language]) for language in languages)
+    return (
+        f"codwoe-kit:{__version__}|gold:{gold.fingerprint(languages)}|items:{items}|ties:at-least"
     )
-    return Scores(results, signature, submission.notes)

@@ -8,11 +8,8 @@ from typing import Any
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.tasks import TRACKS
+from codwoe_kit.shipped import shipped
 from codwoe_kit.systems.interface import System, import_system
-
-_PACKAGE = Path(__file__).parents[1]
-_BASELINES = (_PACKAGE if (_PACKAGE / "baselines").is_dir() else _PACKAGE.parent) / "baselines"
-"""Inside the package in a wheel, beside it in a checkout."""
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
@@ -26,7 +23,7 @@ class Recipe:
 
 
 def built_in_recipes() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_BASELINES.glob("*.toml"))}
+    return {path.stem: path for path in sorted(shipped("baselines").glob("*.toml"))}
 
 
 def load_recipe(name: str, track: str = "rd", overrides: Mapping[str, str] | None = None) -> Recipe:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
 from codwoe_kit.errors import InputError
+from codwoe_kit.files.output import check_new_file
 from codwoe_kit.files.sheets import write_rows
 
 log = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     data_options.add_dictionary(parser.add_argument_group("the Arabic dictionary"), required=True)
     add("--vectors", type=options.path, required=True, metavar="FILE", help="Arabic word vectors")
     data_options.add_vectors_format(parser)
-    add("--neighbours", type=data_options.whole_number(0), default=10, help="(default: 10)")
+    add("--neighbours", type=options.whole_number(0), default=10, help="(default: 10)")
     add("--lang", type=data_options.language, default="ar", help="to translate to (default: ar)")
     add("--out", type=options.path, required=True, metavar="SHEET", help=".xlsx, .csv or .tsv")
     how = parser.add_mutually_exclusive_group(required=True).add_argument
@@ -41,7 +42,7 @@ def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.building.saving import write_rejected
     from codwoe_kit.building.word_vectors import load_vectors
 
-    data_options.check_new_file(args.out)  # it may hold people's choices by now
+    check_new_file(args.out)  # it may hold people's choices by now
     english = read_dictionary(args.english, None, dict(args.english_column), args.english_sheet)
     arabic = data_options.dictionary_from(args)
     for side, dictionary in (("english", english), ("arabic", arabic)):

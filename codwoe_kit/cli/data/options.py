@@ -2,28 +2,15 @@
 
 import argparse
 import re
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError
-from codwoe_kit.files.output import check_writable
 
 if TYPE_CHECKING:
     from codwoe_kit.building.senses import Dictionary
     from codwoe_kit.building.word_vectors import WordVectors
 
 Parser = argparse.ArgumentParser | argparse._ArgumentGroup
-
-
-def whole_number(least: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not text.isdecimal() or not least <= int(text) < 2**32:
-            raise argparse.ArgumentTypeError(f"expected a whole number from {least} to {2**32 - 1}")
-        return int(text)
-
-    return parse
 
 
 def language(text: str) -> str:
@@ -77,8 +64,10 @@ def add_vectors_format(parser: Parser) -> None:
 def add_sgns(parser: Parser) -> None:
     for flag, default in (("--dimension", 300), ("--epochs", 5), ("--min-count", 3)):
         help = "for training on --corpus (default: %(default)s)"
-        parser.add_argument(flag, type=whole_number(1), default=default, metavar="N", help=help)
-    parser.add_argument("--seed", type=whole_number(0), default=0, help="(default: 0)")
+        parser.add_argument(
+            flag, type=options.whole_number(1), default=default, metavar="N", help=help
+        )
+    parser.add_argument("--seed", type=options.whole_number(0), default=0, help="(default: 0)")
 
 
 def vectors_from_corpus(args: argparse.Namespace) -> "WordVectors":
@@ -86,9 +75,3 @@ def vectors_from_corpus(args: argparse.Namespace) -> "WordVectors":
 
     settings = SgnsSettings(args.dimension, args.epochs, args.min_count, args.seed)
     return train_on_corpus(args.corpus, settings)
-
-
-def check_new_file(path: Path) -> None:
-    if path.exists():
-        raise InputError(f"{path}: already exists; remove it or choose another --out")
-    check_writable(path.resolve().parent)

@@ -4,6 +4,7 @@ import argparse
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
+from codwoe_kit.files.output import check_new_file
 from codwoe_kit.files.text import kind_of
 
 
@@ -22,6 +23,6 @@ def execute(args: argparse.Namespace) -> None:
         args.usage_error("--out must end in .bin, .txt or .vec")
     from codwoe_kit.building.sgns import save_vectors
 
-    data_options.check_new_file(args.out)
+    check_new_file(args.out)
     save_vectors(args.out, data_options.vectors_from_corpus(args))
     print(args.out)

@@ -1,0 +1,1 @@
+"""The Codabench bundle, and the scoring program that a platform runs."""

@@ -1,0 +1,120 @@
+"""Describes a competition as Codabench's `competition.yaml` does."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from codwoe_kit.errors import InputError
+from codwoe_kit.scoring.metrics import choose_metrics
+
+IMAGE = "codalab/codalab-legacy:py312"
+PAGES = ("Overview", "Data", "Evaluation")
+PHASES = ("practice", "test")
+
+_LONGEST_KEY = 36
+_LONGEST_TITLE = 256
+
+
+@dataclass(frozen=True)
+class Competition:
+    title: str
+    start: date
+    test_start: date
+    end: date
+    """The last day of the test phase."""
+    test_uploads: int = 1
+    """Above 1, a team can delete an earlier upload to regain it, and so upload without limit."""
+
+    def __post_init__(self) -> None:
+        if not self.start < self.test_start <= self.end:
+            raise InputError(
+                f"the dates are out of order: --start {self.start}, "
+                f"--test-start {self.test_start}, --end {self.end}"
+            )
+        if not 0 < len(self.title.strip()) <= _LONGEST_TITLE:
+            raise InputError(f"the title must have 1 to {_LONGEST_TITLE} characters")
+
+
+def describe(
+    competition: Competition, language: str, targets: Collection[str], logo: str
+) -> dict[str, Any]:
+    practice = {
+        "description": "Scored on the dev split, whose vectors are public. It does not count.",
+        "start": f"{competition.start} 00:00:00",
+        "end": f"{competition.test_start - timedelta(days=1)} 23:59:59",
+        "max_submissions": 1000,
+        "max_submissions_per_day": 50,
+    }
+    test = {
+        "description": "Scored on the test split. A refused upload does not use up a try.",
+        "start": f"{competition.test_start} 00:00:00",
+        "end": f"{competition.end} 23:59:59",
+        "max_submissions": competition.test_uploads,
+        "max_submissions_per_day": competition.test_uploads,
+        "hide_score_output": True,
+        "hide_output": False,  # it would hide the logs too, and with them the reason for a refusal
+    }
+    return {
+        "version": 2,
+        "title": competition.title,
+        "description": "Given a definition, predict the vector of the word that it defines.",
+        "image": logo,
+        "terms": "pages/terms.md",
+        "docker_image": IMAGE,
+        "registration_auto_approve": False,  # or one team probes the gold from many accounts
+        "enable_detailed_results": True,
+        "show_detailed_results_in_leaderboard": False,
+        "make_programs_available": False,
+        "make_input_data_available": False,
+        "can_participants_make_submissions_public": False,
+        "pages": [{"title": title, "file": f"pages/{title.lower()}.md"} for title in PAGES],
+        "tasks": [
+            {
+                "index": index,
+                "name": name.title(),
+                "description": f"The {name} phase's items.",
+                "scoring_program": "scoring_program.zip",
+                "reference_data": f"{name}/reference_data.zip",
+            }
+            for index, name in enumerate(PHASES)
+        ],
+        "phases": [
+            {"index": index, "name": name.title(), "tasks": [index], "execution_time_limit": 600}
+            | {part: f"{name}/{part}.zip" for part in ("public_data", "starting_kit")}
+            | settings
+            for index, (name, settings) in enumerate(zip(PHASES, (practice, test), strict=True))
+        ],
+        "leaderboards": [
+            {
+                "title": "Results",
+                "key": "results",
+                "hidden": True,
+                "submission_rule": "Force_Last",
+                "primary_index": 0,
+                "columns": _columns(language, targets),
+            }
+        ],
+    }
+
+
+def _columns(language: str, targets: Collection[str]) -> list[dict[str, Any]]:
+    columns: list[dict[str, Any]] = [
+        {
+            "title": f"{metric.title} ({language} {target})",
+            "key": f"{metric.key}_{language}_{target}",
+            "sorting": "asc" if metric.lower_is_better else "desc",
+        }
+        for metric in choose_metrics(None)
+        for target in targets
+    ]
+    if long := [column["key"] for column in columns if len(column["key"]) > _LONGEST_KEY]:
+        raise InputError(
+            f"Codabench allows {_LONGEST_KEY} characters in a score's key, which '{long[-1]}' "
+            "exceeds; give the target a shorter name"
+        )
+    if len(targets) > 1:  # a first column that an upload of any one target fills
+        ranks = [str(index) for index in range(1, len(targets) + 1)]
+        best = {"title": "best rank", "key": "best_rank", "sorting": "asc"}
+        columns.insert(0, best | {"computation": "min", "computation_indexes": ranks})
+    return [column | {"index": index, "precision": 6} for index, column in enumerate(columns)]

@@ -1,0 +1,1 @@
+"""Ranking rules, and one board rendered many ways."""

@@ -1,0 +1,158 @@
+"""A board as terminal text, Markdown, LaTeX, CSV and JSON. Names stay text in each."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from tabulate import tabulate
+
+from codwoe_kit.files.output import write_text
+from codwoe_kit.files.sheets import write_rows
+from codwoe_kit.leaderboard.board import Board, Table
+from codwoe_kit.leaderboard.layout import MARK, Cell, Column, columns_of, notes_of
+from codwoe_kit.leaderboard.page import as_html
+from codwoe_kit.leaderboard.rules import DECIDING
+from codwoe_kit.scoring.metrics import choose_metrics
+
+_LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "-": "-{}",  # no dashes out of -- and ---
+    "[": "{[}",
+    "`": r"\textasciigrave{}",
+}
+
+
+def write_board(board: Board, folder: Path) -> None:
+    renderers = {"html": as_html, "json": as_json, "md": as_markdown, "tex": as_latex}
+    for suffix, text in {suffix: render(board) for suffix, render in renderers.items()}.items():
+        write_text(folder / f"leaderboard.{suffix}", text + "\n")
+    _write_csv(board, folder / "leaderboard.csv")
+
+
+def as_json(board: Board) -> str:
+    return json.dumps(asdict(board), indent=1)
+
+
+def as_text(board: Board) -> str:
+    parts = [board.title]
+    for table in board.tables:
+        columns = [column for column in columns_of(table) if not column.minor]
+        parts.append(f"{table.title}\n{_tabulate(table, columns, 'simple', str)}")
+    if board.refused:
+        lines = (f"  {each.team}/{each.upload}: {each.reason}" for each in board.refused)
+        parts.append("\n".join(["Refused:", *lines]))
+    return "\n\n".join([*parts, "\n".join([*notes_of(board), *_signature(board)])])
+
+
+def as_markdown(board: Board) -> str:
+    parts = [f"# {_markdown(board.title)}"]
+    for table in board.tables:
+        parts += [
+            f"## {_markdown(table.title)}",
+            _tabulate(table, columns_of(table), "pipe", _markdown),
+        ]
+    if board.refused:
+        rows = [[_markdown(text) for text in vars(each).values()] for each in board.refused]
+        header = ["team", "upload", "reason"]
+        parts += ["## Refused", tabulate(rows, header, "pipe", disable_numparse=True)]
+    return "\n\n".join([*parts, *map(_markdown, [*notes_of(board), *_signature(board)])])
+
+
+def as_latex(board: Board) -> str:
+    parts = [r"% Needs \usepackage{booktabs}. Names in other scripts need XeLaTeX or LuaLaTeX."]
+    for table in board.tables:
+        columns = [column for column in columns_of(table) if not column.minor]
+        rows = [[_latex_cell(column.cell(row)) for column in columns] for row in table.rows]
+        lines = [" & ".join(cells) + r" \\" for cells in rows]
+        if table.rows[-1].reference:
+            lines.insert(-1, r"\midrule")
+        caption = " ".join([f"{board.title}: {table.title}.", *notes_of(board), *_signature(board)])
+        parts.append(
+            "\n".join(
+                [
+                    r"\begin{table*}[t]\centering\small",
+                    rf"\begin{{tabular}}{{{''.join('lr'[column.numeric] for column in columns)}}}",
+                    r"\toprule",
+                    " & ".join(map(_latex_heading, columns)) + r" \\",
+                    r"\midrule",
+                    *lines,
+                    r"\bottomrule",
+                    r"\end{tabular}",
+                    rf"\caption{{{_latex(caption)}}}",
+                    r"\end{table*}",
+                ]
+            )
+        )
+    parts += [f"% Refused: {_latex(' / '.join(vars(each).values()))}" for each in board.refused]
+    return "\n\n".join(parts)
+
+
+def _signature(board: Board) -> list[str]:
+    return [f"signature: {board.signature}"] if board.signature else []
+
+
+def _tabulate(table: Table, columns: list[Column], style: str, escape: Callable[[str], str]) -> str:
+    def text(cell: Cell, column: Column) -> str:
+        interval = "" if column.minor else cell.interval
+        return escape(f"{MARK * cell.marked}{cell.text} {interval}".strip())
+
+    arrows = {True: " (-)", False: " (+)", None: ""}
+    return tabulate(
+        [[text(column.cell(row), column) for column in columns] for row in table.rows],
+        [escape(column.title) + arrows[column.lower_is_better] for column in columns],
+        style,
+        disable_numparse=True,
+        colalign=["right" if column.numeric else "left" for column in columns],
+    )
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_{}\[\]<>|&~#$@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", text)
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text)
+
+
+def _latex_cell(cell: Cell) -> str:
+    if cell.value is None:
+        return _latex(cell.text)
+    interval = rf" {{\tiny ${cell.interval}$}}" if cell.interval else ""
+    return f"${'{}^{*}' * cell.marked}{cell.text}${interval}"
+
+
+def _latex_heading(column: Column) -> str:
+    arrows = {True: r" $\downarrow$", False: r" $\uparrow$", None: ""}
+    return _latex(column.title) + arrows[column.lower_is_better]
+
+
+def _write_csv(board: Board, path: Path) -> None:
+    metrics = [metric.key for metric in choose_metrics(None)]
+    header = ["table", "language", "target", "place", "team", "upload"]
+    header += [metric + end for metric in metrics for end in ("", "_low", "_high")]
+    if board.rule == "codwoe":
+        header += [*(f"{metric}_place" for metric in DECIDING), "mean_place"]
+    header += ["groups", "worse_than_mean", "reason", "signature"]
+    records = ({**record, "signature": board.signature} for record in _records(board))
+    cells = ([record.get(key) for key in header] for record in records)
+    write_rows(path, header, (["" if each is None else str(each) for each in row] for row in cells))
+
+
+def _records(board: Board) -> Iterator[dict[str, object]]:
+    for table in board.tables:
+        for row in table.rows:
+            kind = "overall" if table.overall else "reference" if row.reference else "target"
+            record = {"table": kind, "language": table.language, **vars(row), **row.scores}
+            for metric, (low, high) in row.intervals.items():
+                record |= {f"{metric}_low": low, f"{metric}_high": high}
+            record |= {f"{metric}_place": place for metric, place in row.places.items()}
+            yield record | {key: " ".join(vars(row)[key]) for key in ("groups", "worse_than_mean")}
+    for refusal in board.refused:
+        yield {"table": "refused", **vars(refusal)}
