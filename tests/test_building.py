@@ -197,22 +197,6 @@ def test_no_spelling_of_the_headword_survives(gloss, headword):
 def test_a_word_and_its_stem_share_a_vector_and_so_a_split(codwoe):
     nouns = ["cat", "dog", "horse", "table", "chair", "river", "house", "tree"]
     nouns += ["book", "car", "road", "door", "lamp", "bird", "stone"]
-        "cat",
-        "dog",
-        "horse",
-        "table",
-        "chair",
-        "river",
-        "house",
-        "tree",
-        "book",
-        "car",
-        "road",
-        "door",
-        "lamp",
-        "bird",
-        "stone",
-    ]
     write("v.txt", "".join(f"{noun} {n} 1\n" for n, noun in enumerate(nouns)))
     write("d.json", [{"word": w + end, "gloss": f"x{w}{end}"} for w in nouns for end in ("", "s")])
     codwoe(

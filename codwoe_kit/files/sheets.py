@@ -110,7 +110,7 @@ def _has_header(grid: Grid, required: Collection[str]) -> bool:
 def _no_header(path: Path, required: Collection[str], first: str) -> InputError:
     return NoHeaderError(
         f"{path}: no header row with the columns {listed(required)} (it begins: "
-        f"{shown(first, 120) or 'with nothing'}); name other columns with --column KEY=NAME"
+        f"{shown(first, 120) or 'with nothing'})"
     )
 
 

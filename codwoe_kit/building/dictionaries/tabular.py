@@ -11,7 +11,7 @@ from pathlib import Path
 from codwoe_kit.building.senses import Rejected, Sense
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.items import read_items
-from codwoe_kit.files.sheets import Row, cell_text, column_name, read_rows
+from codwoe_kit.files.sheets import NoHeaderError, Row, cell_text, column_name, read_rows
 from codwoe_kit.files.sources import one_source
 
 KEYS = ("word", "gloss", "pos", "id", "arword", "argloss", "arpos", "enId", "chosen")
@@ -35,8 +35,12 @@ def read(
         rows = _json_rows(path, list(required.values()), set(names.values()))
     else:
         rows = read_rows(path, list(required.values()), sheet)
-    if (first := next(rows, None)) is None:
+    try:
+        first = next(rows)
+    except StopIteration:
         return
+    except NoHeaderError as error:
+        raise InputError(f"{error}; name other columns with --column KEY=NAME") from None
     mapped, marked = (names[key] in first.cells for key in ("arword", "chosen"))
     unmarked = True
     for row in chain([first], rows):
