@@ -23,7 +23,6 @@ _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "-": "-{}",  # no dashes out of -- and ---
     "[": "{[}",
     "`": r"\textasciigrave{}",
 }
@@ -62,7 +61,7 @@ def as_markdown(board: Board) -> str:
         rows = [[_markdown(text) for text in vars(each).values()] for each in board.refused]
         header = ["team", "upload", "reason"]
         parts += ["## Refused", tabulate(rows, header, "pipe", disable_numparse=True)]
-    return "\n\n".join([*parts, *map(_markdown, [*notes_of(board), *_signature(board)])])
+    return "\n\n".join([*parts, *map(_markdown, notes_of(board)), *_signature(board, "`")])
 
 
 def as_latex(board: Board) -> str:
@@ -94,19 +93,19 @@ def as_latex(board: Board) -> str:
     return "\n\n".join(parts)
 
 
-def _signature(board: Board) -> list[str]:
-    return [f"signature: {board.signature}"] if board.signature else []
+def _signature(board: Board, quote: str = "") -> list[str]:
+    return [f"Signature: {quote}{board.signature}{quote}"] if board.signature else []
 
 
 def _tabulate(table: Table, columns: list[Column], style: str, escape: Callable[[str], str]) -> str:
     def text(cell: Cell, column: Column) -> str:
         interval = "" if column.minor else cell.interval
-        return escape(f"{MARK * cell.marked}{cell.text} {interval}".strip())
+        return f"{escape(MARK * cell.marked + cell.text)} {interval}".strip()
 
     arrows = {True: " (-)", False: " (+)", None: ""}
     return tabulate(
         [[text(column.cell(row), column) for column in columns] for row in table.rows],
-        [escape(column.title) + arrows[column.lower_is_better] for column in columns],
+        [column.title + arrows[column.lower_is_better] for column in columns],
         style,
         disable_numparse=True,
         colalign=["right" if column.numeric else "left" for column in columns],
@@ -118,7 +117,8 @@ def _markdown(text: str) -> str:
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in text)
+    escaped = "".join(_LATEX.get(character, character) for character in text)
+    return re.sub("-(?=-)", "-{}", escaped)  # no dashes out of -- and ---
 
 
 def _latex_cell(cell: Cell) -> str:
