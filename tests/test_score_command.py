@@ -100,7 +100,7 @@ def test_check_format_against_the_test_file_or_the_task(codwoe):
 
 
 def without_extras(*args):
-    blocked = dict.fromkeys(["torch", "accelerate", "gensim", "scipy", "tqdm"])
+    blocked = dict.fromkeys(["torch", "accelerate", "gensim", "tqdm"])
     code = f"import sys; sys.modules |= {blocked}; import codwoe_kit.__main__"
     return subprocess.run([sys.executable, "-c", code, *args], capture_output=True, text=True)
 
