@@ -53,12 +53,13 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
     for target, vectors in train.vectors.items():
         checkpoint = folder / f"{target}.checkpoint.safetensors"
         if not _weights(folder, target).exists():
-            network = _untrained(vocabulary, vectors, target, settings)
+            examples = Examples(inputs, vectors)
+            network = _untrained(vocabulary, examples, target, settings)
             others = [p for name, p in network.named_parameters() if name != "embedding.weight"]
             boosted = settings.learning_rate * settings.embedding_boost
             progress = fit(
                 network,
-                Examples(inputs, vectors),
+                examples,
                 Examples(dev_inputs, dev.vectors[target]) if dev else None,
                 settings,
                 checkpoint=checkpoint,
@@ -106,14 +107,14 @@ def _network(vocabulary: Vocabulary, dimension: int, settings: Settings) -> Netw
 
 
 def _untrained(
-    vocabulary: Vocabulary, vectors: Vectors, target: str, settings: Settings
+    vocabulary: Vocabulary, examples: Examples, target: str, settings: Settings
 ) -> Network:
     torch.manual_seed(settings.seed)
-    network = _network(vocabulary, vectors.shape[1], settings)
+    network = _network(vocabulary, examples.vectors.shape[1], settings)
     if settings.start_from:
         _restore(network, _weights(Path(settings.start_from), target), new_words=True)
     elif settings.start_simple:
-        network.start_simple(torch.tensor(vectors))
+        network.start_simple(torch.tensor(examples.vectors), examples.inputs.lengths.mean())
     return network
 
 

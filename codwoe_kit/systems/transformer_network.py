@@ -80,14 +80,14 @@ class Network(nn.Module):
                 nn.init.zeros_(parameter)
 
     @torch.no_grad()
-    def start_simple(self, targets: Tensor) -> None:
+    def start_simple(self, targets: Tensor, mean_tokens: float) -> None:
         """Begin as a bag of words around the targets' mean, which learns from the first step.
 
         Each layer starts as the identity. `centre` and `spread` only reparametrise the last
-        linear layer, so that one learning rate suits targets of any scale.
+        linear layer, so that one learning rate suits targets of any scale and sums of any length.
         """
         self.centre.copy_(targets.mean(0))
-        self.spread.copy_(0.3 * (targets - self.centre).std(correction=0))
+        self.spread.copy_(1.8 / mean_tokens * (targets - self.centre).std(correction=0))
         nn.init.orthogonal_(self.output.weight)
         for name, parameter in self.layers.named_parameters():
             if name.endswith(("attention_out.weight", "narrow.weight")):
