@@ -95,6 +95,8 @@ class Network(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         padding = tokens == PADDING
+        # Adding a few rows to a standing gradient is cheaper than making a whole new one.
+        self.embedding.sparse = tokens.is_cpu and self.embedding.weight.grad is not None
         x = self.dropout(self.embedding(tokens) + self.positions[: tokens.shape[1]])
         mask = torch.zeros_like(padding, dtype=x.dtype).masked_fill(padding, -math.inf)
         for layer in self.layers:

@@ -84,6 +84,8 @@ def fit(
     objective, stepper = accelerator.prepare(_Objective(network, loss), optimizer)
     for group in stepper.param_groups:
         group["peak_lr"] = group["lr"]
+        for parameter in filter(lambda each: each.requires_grad, group["params"]):
+            parameter.grad = torch.zeros_like(parameter)
     targets = torch.tensor(train.vectors, dtype=torch.float32, device=accelerator.device)
     gold = load_gold({"dev": dev.vectors}) if dev else None
     done = len(progress.history)
@@ -148,7 +150,7 @@ def _epoch(
         # Dividing by the mean batch size gives an item one weight, whatever its batch's length.
         accelerator.backward(summed * (ranks * len(batches) / len(targets)))
         optimizer.step()
-        optimizer.zero_grad()
+        optimizer.zero_grad(set_to_none=False)
         total += summed.detach()
     return float(accelerator.reduce(total, "sum")) / len(targets)
 
