@@ -61,7 +61,7 @@ def make_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, or 1 for a refused input. Wrong usage exits with 2."""
     args = make_parser().parse_args(argv)
-    # Huge pages for torch's large CPU tensors, whose page faults take a tenth of a training step.
+    # Huge pages for torch's large CPU tensors, which spares training their page faults.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # Arabic names, on a console that lacks them
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -12,7 +12,7 @@ from codwoe_kit.training.batching import PADDING
 class Dropout(nn.Module):
     """Dropout that, on the CPU, cuts four 16-bit draws from each random number.
 
-    Drawing one number for each activation, as torch does, costs as much as the layers themselves.
+    Drawing one number for each activation, as torch does, takes four times as many.
     """
 
     def __init__(self, p: float) -> None:
