@@ -16,6 +16,7 @@ from tests.support import read, write
 
 COUNT = 20
 MAP = ["data", "map", "--english", "en.csv", "--dictionary", "ar.csv", "--vectors", "v.txt"]
+BUILD = ["data", "build", "--lang", "ar", "--vectors", "v.txt", "--out", "t"]
 
 
 @pytest.fixture(autouse=True)
@@ -44,18 +45,7 @@ def test_from_candidates_to_a_cross_lingual_task(codwoe, name):
     assert best["gloss"] == "=meaning m1 of e1"
     assert "already exists" in codwoe(*MAP, "--translations", "t.csv", "--out", name).err
 
-    build = [
-        "data",
-        "build",
-        "--dictionary",
-        name,
-        "--lang",
-        "ar",
-        "--vectors",
-        "v.txt",
-        "--out",
-        "t",
-    ]
+    build = [*BUILD, "--dictionary", name]
     assert "no row is chosen" in codwoe(*build).err
     marked = [row | {"chosen": " X" * (row["similarity"] == "0.800")} for row in rows]
     write_rows(Path(name), COLUMNS, [list(row.values()) for row in marked])
@@ -83,18 +73,7 @@ def test_a_mapped_table_keeps_an_arabic_word_in_one_split(codwoe):
     write(
         "m.json", [{"arword": f"لفظ{n // 2}", "word": f"e{n}", "gloss": f"m{n}"} for n in range(40)]
     )
-    codwoe(
-        "data",
-        "build",
-        "--dictionary",
-        "m.json",
-        "--lang",
-        "ar",
-        "--vectors",
-        "v.txt",
-        "--out",
-        "t",
-    )
+    codwoe(*BUILD, "--dictionary", "m.json")
     train, test = ({row["arword"] for row in read(f"t/{s}.json")} for s in ("train", "test.gold"))
     assert (len(train), len(test), train & test) == (16, 2, set())
 

@@ -15,13 +15,13 @@ _spelling = lru_cache(maxsize=2**17)(spelling)
 
 def find_headword(gloss: str, headword: str) -> list[tuple[int, int]]:
     """Where the gloss uses the headword, which may be a phrase."""
-    parts = words(headword)
-    tokens = list(WORD.finditer(gloss)) if parts else []
+    if not (parts := words(headword)):
+        return []
+    tokens = list(WORD.finditer(gloss))
     return [
         (tokens[at].start(), tokens[at + len(parts) - 1].end())
         for at in range(len(tokens) - len(parts) + 1)
-        if parts
-        and is_form_of(tokens[at][0], parts[0])
+        if is_form_of(tokens[at][0], parts[0])
         and all(is_form_of(tokens[at + n][0], part) for n, part in enumerate(parts[1:], 1))
     ]
 
@@ -51,9 +51,8 @@ def is_form_of(token: str, word: str) -> bool:
 
 @lru_cache(maxsize=2**17)
 def _folded(text: str) -> str:
-    return re.sub(
-        "[ؤئ]", "ء", fold_letters(text.casefold())
-    )  # an ending changes the seat of a hamza
+    """With one form for hamza too, since an ending changes its seat."""
+    return re.sub("[ؤئ]", "ء", fold_letters(text.casefold()))
 
 
 @lru_cache(maxsize=2**10)

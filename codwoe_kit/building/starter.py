@@ -9,6 +9,7 @@ SGNS = {"dimension": 300, "epochs": 30, "min_count": 1}
 
 
 def starter_plan(seed: int) -> Plan:
-    text = map(arramooz.running_text, arramooz.read_articles())
+    articles = arramooz.read_articles()
+    text = map(arramooz.running_text, articles)
     vectors = train_sgns(text, SgnsSettings(**SGNS, seed=seed), {"name": "the dictionary's text"})
-    return Plan(arramooz.read(), "ar", vectors, seed=seed)
+    return Plan(arramooz.read(articles), "ar", vectors, seed=seed)

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -14,6 +14,7 @@ from codwoe_kit.arabic.normalising import normalise, strip_marks, words
 from codwoe_kit.building.origin import describe_file
 from codwoe_kit.errors import InputError, shown
 from codwoe_kit.files import limits
+from codwoe_kit.files.columns import in_range
 from codwoe_kit.files.text import kind_of, open_text
 
 Floats = NDArray[np.float32]
@@ -31,7 +32,7 @@ class WordVectors:
 
     def find(self, token: str) -> int | None:
         """The row of the token as written, else without diacritics, else normalised."""
-        for form in (token, strip_marks(token), normalise(token), normalise(token.casefold())):
+        for form in _forms(token):
             if (row := self.rows.get(form)) is not None and self.matrix[row].any():
                 return row
         return None
@@ -42,6 +43,14 @@ class WordVectors:
         return self.find("_".join(words(text))) if row is None else row
 
 
+def _forms(token: str) -> Iterator[str]:
+    """One at a time, since most tokens are found as they are written."""
+    yield token
+    yield strip_marks(token)
+    yield normalise(token)
+    yield normalise(token.casefold())
+
+
 def load_vectors(path: Path, kind: str | None = None) -> WordVectors:
     """A gensim file is a pickle, so it is opened only if its name or `kind` says that it is one."""
     if not path.is_file():
@@ -50,8 +59,8 @@ def load_vectors(path: Path, kind: str | None = None) -> WordVectors:
     keys, matrix = _read_text(path) if kind == "text" else _read_with_gensim(path, kind)
     if not matrix.size:
         raise InputError(f"{path}: holds no vectors")
-    if not -limits.MAGNITUDE <= matrix.min() <= matrix.max() <= limits.MAGNITUDE:
-        word = keys[int(np.argmin((np.abs(matrix) <= limits.MAGNITUDE).all(axis=1)))]
+    if not in_range(matrix):
+        word = next(key for key, row in zip(keys, matrix, strict=True) if not in_range(row))
         raise InputError(
             f"{path}: the vector of '{shown(word)}' holds NaN "
             f"or a value beyond +-{limits.MAGNITUDE:,}"
@@ -63,7 +72,7 @@ def load_vectors(path: Path, kind: str | None = None) -> WordVectors:
 
 
 def _read_text(path: Path) -> tuple[Sequence[str], Floats]:
-    """word2vec's text format, or GloVe's, which lacks the header. Several times gensim's speed."""
+    """word2vec's text format, or GloVe's, which lacks the header."""
     keys, numbers = [], bytearray()
     with open_text(path, advice=_OTHER_FORMAT) as stream, warnings.catch_warnings():
         warnings.simplefilter("error")  # numpy 1 only warns at text that is not a number

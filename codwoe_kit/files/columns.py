@@ -30,6 +30,11 @@ _NOT_NUMBERS = {
 }
 
 
+def in_range(numbers: Vectors) -> bool:
+    """Whether there is no NaN, no Infinity and no value beyond the limit."""
+    return bool(-limits.MAGNITUDE <= numbers.min() <= numbers.max() <= limits.MAGNITUDE)
+
+
 class Column:
     """Faults are only recorded here, since an extra key may hold anything."""
 
@@ -110,7 +115,7 @@ class Column:
         found["is on some items only; it is missing"] = np.flatnonzero(absent)
         numbers = np.frombuffer(self.numbers)
         limit = limits.MAGNITUDE
-        if len(numbers) and not -limit <= numbers.min() <= numbers.max() <= limit:
+        if len(numbers) and not in_range(numbers):
             starts = np.cumsum(lengths) - lengths
             for cause, wrong in {
                 "holds NaN": np.isnan(numbers),

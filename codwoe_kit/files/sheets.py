@@ -16,6 +16,7 @@ from codwoe_kit.files.sources import too_large
 from codwoe_kit.files.text import open_text
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+REPEATED_HEADER = "repeats the header"
 
 _TITLE_ROWS = 50
 _FORMULA = re.compile(r"(?!-\d+(?:\.\d+)?(?:e[-+]?\d+)?\Z)'*[=+\-@\t\r]")
@@ -62,7 +63,7 @@ def read_rows(path: Path, required: Collection[str], sheet: str | None = None) -
         if any(cell.strip() for cell in cells[len(header) :]):
             problem = "more cells than the header has; a separator inside text needs quotes"
         elif _is_header(cells, required):
-            problem = "repeats the header"
+            problem = REPEATED_HEADER
         filled = [*cells, *[""] * len(header)]
         yield Row(f"row {number}", dict(zip(header, filled, strict=False)), problem)
 

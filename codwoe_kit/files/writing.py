@@ -9,6 +9,7 @@ import orjson
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files import limits
+from codwoe_kit.files.columns import in_range
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import whole
 
@@ -16,7 +17,7 @@ from codwoe_kit.files.output import whole
 def write_entries(path: Path, entries: Entries) -> None:
     """A name that ends in .zip gives a zip with the JSON at its top, as the platforms expect."""
     for target, vectors in entries.vectors.items():
-        if not -limits.MAGNITUDE <= vectors.min() <= vectors.max() <= limits.MAGNITUDE:
+        if not in_range(vectors):
             raise InputError(
                 f"{path}: not written, since '{target}' holds NaN, Infinity "
                 f"or a value beyond +-{limits.MAGNITUDE:,}"

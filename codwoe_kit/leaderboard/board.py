@@ -87,7 +87,8 @@ def make_board(
             if rule == "ksaa":
                 standings, places = rules.ksaa(entries, best=pick == "best"), {}
             else:
-                standings, places = rules.codwoe(entries), rules.codwoe_places(entries)
+                places = rules.codwoe_places(entries)
+                standings = rules.codwoe(places)
             own_tables.append(table := _table(event, standings, source, resample))
             rows_of |= {each.lead: row for each, row in zip(standings, table.rows, strict=False)}
             counted = {each.entries.get(metric) for each in standings for metric in rules.DECIDING}

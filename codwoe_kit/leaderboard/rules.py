@@ -47,11 +47,10 @@ def ksaa(entries: Iterable[Entry], *, best: bool) -> list[Standing]:
     ]
 
 
-def codwoe(entries: Sequence[Entry]) -> list[Standing]:
-    """By the mean of a team's best places on the three metrics."""
-    places = codwoe_places(entries)
+def codwoe(places: Mapping[Entry, Mapping[str, int]]) -> list[Standing]:
+    """By the mean of a team's best `codwoe_places` on the three metrics."""
     standings = []
-    for team, own in _by_team(entries).items():
+    for team, own in _by_team(places).items():
         counted = {
             metric: min(having, key=partial(_cost, metric=metric))
             for metric in METRICS

@@ -1,9 +1,7 @@
 """Scores a folder of teams' uploads. They are only ever read as data."""
 
 import logging
-import os
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -13,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.leaderboard.field import Entry, Field, Refusal
 from codwoe_kit.scoring.gold import Gold
 from codwoe_kit.scoring.scores import Scores, score, score_constant, signature
@@ -98,7 +97,7 @@ def _entries(team: str, upload: str, scores: Scores) -> Iterator[Entry]:
 
 def _outcomes(jobs: Sequence[tuple[Path | None, Path]], gold: Gold) -> list[Scores | str]:
     """On Linux in forked workers, which share the prepared gold and take one core each."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    cores = cores_to_fork_on()
     large = sum(path.stat().st_size for _, path in jobs if path.exists()) > 2**24
     workers = min(cores, len(jobs), _MAX_WORKERS) if large else 1
     if workers == 1:

@@ -1,12 +1,11 @@
 """Scores as a table for people, as JSON for programs, and as the platforms' scores file."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from codwoe_kit.errors import shown
-from codwoe_kit.files.output import write_text
+from codwoe_kit.files.output import write_json, write_text
 from codwoe_kit.scoring.metrics import METRICS
 from codwoe_kit.scoring.scores import Scores
 
@@ -58,7 +57,7 @@ def _part(scores: Scores) -> dict[str, object]:
 def write_scores(path: Path, scores: Scores) -> None:
     """`key: value` lines, or the flat map that Codabench reads if the name ends in .json."""
     if path.suffix.lower() == ".json":
-        write_text(path, json.dumps(dict(scores), indent=1) + "\n")
+        write_json(path, dict(scores))
     else:
         write_text(path, "".join(f"{key}: {value:.10f}\n" for key, value in scores.items()))
 

@@ -6,7 +6,6 @@ For commands only: a library call must not fork a program whose threads it does 
 import os
 import pickle
 import signal
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.submissions import Upload, check_upload, read_upload
 from codwoe_kit.files.tasks import find_gold
+from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.scoring.gold import load_gold
 from codwoe_kit.scoring.scores import Scores, score, score_checked
 
@@ -33,7 +33,7 @@ def score_files(submission: Path, gold: Path, metrics: Iterable[str] | None = No
 
 def _worthwhile(gold: Path) -> bool:
     """Of several gold files, only the upload can tell which to read."""
-    if sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1:
+    if cores_to_fork_on() > 1:
         with suppress(InputError):
             sources = find_gold(gold)
             return len(sources) == 1 and sources[0].size >= _WORTHWHILE_BYTES

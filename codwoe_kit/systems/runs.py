@@ -1,6 +1,5 @@
 """From a task's files to a model, an upload and its scores."""
 
-import logging
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,8 +16,6 @@ from codwoe_kit.scoring.report import as_json
 from codwoe_kit.scoring.scores import Scores, score, score_constant
 from codwoe_kit.systems.models import load_model, train_model
 from codwoe_kit.systems.recipes import Recipe
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)

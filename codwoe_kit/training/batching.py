@@ -6,9 +6,8 @@ from typing import Protocol
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-Rows = NDArray[np.intp]
+from codwoe_kit.scoring.ranking import Rows
 
 PADDING = 0
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.sheets import read_rows
+from codwoe_kit.files.sheets import REPEATED_HEADER, read_rows
 from codwoe_kit.translation.cache import Translator
 
 _BATCH = 32
@@ -15,7 +15,7 @@ def read_translations(path: Path, texts: Iterable[str]) -> dict[str, str]:
     """From a table with the columns `text` and `translation`. Letter case decides only ties."""
     exact: dict[str, str] = {}
     for row in read_rows(path, ("text", "translation")):
-        if row.problem and not row.problem.startswith("repeats"):
+        if row.problem not in ("", REPEATED_HEADER):
             raise InputError(f"{path}: {row.place}: {row.problem}")
         if translation := row.cells["translation"].strip():
             exact.setdefault(" ".join(row.cells["text"].split()), translation)

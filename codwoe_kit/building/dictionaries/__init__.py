@@ -19,7 +19,7 @@ def read_dictionary(
 ) -> Dictionary:
     """`path` may be the word "arramooz". Without `kind`, the name tells the format."""
     if path == Path("arramooz") and not path.is_file():
-        return arramooz.read()
+        return arramooz.read(arramooz.read_articles())
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     kind = kind or _kind(path)

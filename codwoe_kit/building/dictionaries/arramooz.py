@@ -6,7 +6,7 @@ are cut off in the middle. The gloss is the meaning after the colon, one for eac
 
 import re
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import reduce
@@ -46,9 +46,9 @@ class Article:
     id: str = ""
 
 
-def read() -> Dictionary:
+def read(articles: Iterable[Article]) -> Dictionary:
     found: list[Sense | Rejected] = []
-    for article in read_articles():
+    for article in articles:
         whole = Sense(article.word, article.text, place=f"noun {article.id}")
         found += senses_of(article) or [Rejected(whole, "the definition gives no whole meaning")]
     return sort_out(found, {"name": PACKAGE, "version": version(PACKAGE)})
