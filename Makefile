@@ -1,8 +1,10 @@
 # make baseline [DATA=folder] [ARGS='--lang ar --track rd']
+# make submissions [DATA=folder] [ARGS='--set encoder=NAME']
 # make leaderboard [DATA=folder] [ARGS='--rule codwoe']
 # make test
 # make bench OFFICIAL=path/to/ArReverseDictionary [ARGS=scoring]
 # make benchmark-tasks SOURCES=folder
+# make benchmark-systems GLOVE=file
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -12,15 +14,20 @@ STARTER := tasks/starter
 override DATA := $(or $(value DATA),$(STARTER))
 override OFFICIAL := $(value OFFICIAL)
 override SOURCES := $(value SOURCES)
-export DATA OFFICIAL SOURCES
+override GLOVE := $(value GLOVE)
+export DATA OFFICIAL SOURCES GLOVE
+TASK := $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
 
-.PHONY: baseline leaderboard test bench benchmark-tasks
+.PHONY: baseline submissions leaderboard test bench benchmark-tasks benchmark-systems
 .PRECIOUS: .venv/%.installed
 
-baseline: .venv/baseline.installed $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
+baseline: .venv/baseline.installed $(TASK)
 	@$(BIN)/codwoe run transformer --task "$$DATA" --team baseline $(ARGS) || \
 	  { echo "To add options: make baseline DATA=... ARGS='OPTIONS'" >&2; exit 1; }
 	@echo "  To have the codwoe command in this shell: source $(BIN)/activate" >&2
+
+submissions: .venv/teams.installed $(TASK)
+	@$(BIN)/codwoe submissions submissions --task "$$DATA" $(ARGS)
 
 leaderboard: .venv/kit.installed
 	@$(BIN)/codwoe leaderboard submissions --gold "$$DATA" $(ARGS)
@@ -37,6 +44,9 @@ bench: .venv/all.installed $(STARTER)/task.toml
 
 benchmark-tasks: .venv/all.installed
 	$(BIN)/python -m benchmarks.tasks "$$SOURCES" tasks
+
+benchmark-systems: .venv/all.installed
+	$(BIN)/python -m benchmarks.systems "$$GLOVE"
 
 $(STARTER)/task.toml: | .venv/baseline.installed
 	$(BIN)/codwoe data build starter --out $(STARTER)

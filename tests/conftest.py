@@ -1,10 +1,15 @@
+import json
+import threading
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from hypothesis import settings
 
 from codwoe_kit.cli import main
-from tests.support import write_toy_task
+from codwoe_kit.translation import services
+from tests.support import write_encoder, write_toy_task
 
 settings.register_profile("kit", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("kit")
@@ -40,3 +45,47 @@ def codwoe(capsys):
 @pytest.fixture(scope="session")
 def toy_task(tmp_path_factory):
     return write_toy_task(tmp_path_factory.mktemp("tasks") / "toy")
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    """Tiny real encoders of three architectures, which know the toy task's words."""
+    folder = tmp_path_factory.mktemp("encoders")
+    return [write_encoder(folder / kind, kind) for kind in ("bert", "distilbert", "xlm-roberta")]
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A LibreTranslate stand-in on loopback, which turns each e into لفظ.
+
+    `faults` maps a text to the statuses that its next requests get; 0 never answers.
+    """
+    monkeypatch.setattr(services, "PAUSES", (0, 0))
+    monkeypatch.setenv("LIBRE_API_KEY", "s3cret")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    finished = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            word = parse_qs(urlsplit(self.path).query)["q"][0]
+            status = (http.faults.get(word) or [200]).pop(0)
+            if not status:
+                finished.wait(20)
+                return
+            http.answered += [word] * (status == 200)
+            self.send_response(status)
+            self.end_headers()
+            text = None if word in http.unknown else word.replace("e", "لفظ")
+            self.wfile.write(json.dumps({"translatedText": text}).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        http.faults, http.answered, http.unknown = {}, [], {"e0"}
+        http.url = f"http://127.0.0.1:{http.server_port}"
+        http.args = ["--translator", "libre", "--translator-url", http.url]
+        threading.Thread(target=http.serve_forever, args=[0.01]).start()
+        yield http
+        finished.set()
+        http.shutdown()

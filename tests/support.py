@@ -77,6 +77,36 @@ def write_toy_task(folder):
     return folder
 
 
+def write_encoder(folder, kind):
+    import torch
+    import transformers
+
+    tokens = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", "unused"]  # 0 is not the padding
+    tokens += [f"{stem}{n}" for stem in ("w", "لفظ") for n in range(20)]
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"hidden_dim" if kind == "distilbert" else "intermediate_size": 32}
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(tokens), max_position_embeddings=24, pad_token_id=1, **sizes
+    )
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    return folder
+
+
+def settings(**values):
+    return [part for key, value in values.items() for part in ("--set", f"{key}={value}")]
+
+
+def write_cross_lingual_task(folder, word="e"):
+    """The toy task's items, with each word wN of their glosses as eN."""
+    for split, rows in toy_splits().items():
+        more = [{"gloss": row["gloss"].replace("w", word), "arword": "x"} for row in rows]
+        write(folder / f"{split}.json", [row | each for row, each in zip(rows, more, strict=True)])
+    return folder
+
+
 def exact_places(predicted, gold):
     """For each item, how many gold items beat its target and how many tie, with no rounding."""
 

@@ -1,10 +1,6 @@
 """The mapping aid, with real deep-translator against a server on loopback."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import transformers
@@ -76,44 +72,6 @@ def test_a_mapped_table_keeps_an_arabic_word_in_one_split(codwoe):
     codwoe(*BUILD, "--dictionary", "m.json")
     train, test = ({row["arword"] for row in read(f"t/{s}.json")} for s in ("train", "test.gold"))
     assert (len(train), len(test), train & test) == (16, 2, set())
-
-
-@pytest.fixture
-def server(monkeypatch):
-    """`faults` maps a word to the statuses that its next requests get; 0 never answers."""
-    monkeypatch.setattr(services, "PAUSES", (0, 0))
-    monkeypatch.setenv("LIBRE_API_KEY", "s3cret")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    finished = threading.Event()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            word = parse_qs(urlsplit(self.path).query)["q"][0]
-            status = (http.faults.get(word) or [200]).pop(0)
-            if not status:
-                finished.wait(20)
-                return
-            http.answered += [word] * (status == 200)
-            self.send_response(status)
-            self.end_headers()
-            text = None if word == "e0" else word.replace("e", "لفظ")
-            self.wfile.write(json.dumps({"translatedText": text}).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
-        http.faults, http.answered = {}, []
-        http.args = [
-            "--translator",
-            "libre",
-            "--translator-url",
-            f"http://127.0.0.1:{http.server_port}",
-        ]
-        threading.Thread(target=http.serve_forever, args=[0.01]).start()
-        yield http
-        finished.set()
-        http.shutdown()
 
 
 def test_an_interrupted_translation_resumes_and_asks_for_nothing_twice(codwoe, server, monkeypatch):

@@ -16,6 +16,7 @@ from codwoe_kit.cli import (
     revdict,
     run,
     score,
+    submissions,
     train,
 )
 from codwoe_kit.cli.options import add_commands
@@ -30,18 +31,19 @@ COMMANDS = {
     "train": train,
     "predict": predict,
     "run": run,
+    "submissions": submissions,
     "revdict": revdict,
     "leaderboard": leaderboard,
     "bundle": bundle,
 }
 
 EXTRAS = {
-    "train": ("accelerate", "safetensors", "torch", "tqdm"),
+    "train": ("accelerate", "torch", "tqdm"),
     "build": (
         *("arramooz-pysqlite", "defusedxml", "gensim", "python_calamine"),
         *("simplemma", "tomli_w", "xlsxwriter"),
     ),
-    "encoders": ("transformers",),
+    "encoders": ("sentence_transformers", "transformers"),
     "camel": ("camel_tools",),
     "farasa": ("farasa",),
     "translate": ("deep_translator",),

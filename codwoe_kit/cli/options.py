@@ -49,15 +49,17 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
+def add_set(parser: argparse.ArgumentParser, effect: str) -> None:
     parser.add_argument(
-        "--set",
-        type=setting,
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="change one of the recipe's settings; may be repeated",
+        "--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help=effect
     )
+
+
+def add_settings(
+    parser: argparse.ArgumentParser,
+    effect: str = "change one of the recipe's settings; may be repeated",
+) -> None:
+    add_set(parser, effect)
     parser.add_argument("--overwrite", action="store_true", help="replace an existing model")
 
 
@@ -65,6 +67,11 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "system", metavar="SYSTEM", help="a built-in name such as transformer, a recipe or a folder"
     )
+    add_task(parser)
+    add_settings(parser)
+
+
+def add_task(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--task", type=path, required=True, help="a built task, or a folder of official files"
     )
@@ -76,4 +83,3 @@ def add_training(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="train only this target; may be repeated (default: every target)",
     )
-    add_settings(parser)

@@ -1,6 +1,7 @@
 """Write a model's predictions as a valid upload."""
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
 
 from codwoe_kit.cli import options
@@ -23,19 +24,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a JSON file or, if the name ends in .zip, the zip that platforms accept",
     )
     parser.add_argument("--device", default="auto", help="cuda, mps or cpu (default: the best)")
+    parser.add_argument(
+        "--system", metavar="FOLDER", help="the folder of the system.py that trained the model"
+    )
+    options.add_set(parser, "choose a translator, for a model that translates; may be repeated")
 
 
 def execute(args: argparse.Namespace) -> None:
-    predict_file(args.model, args.input, args.out, args.device)
+    predict_file(
+        args.model, args.input, args.out, {"device": args.device, **dict(args.set)}, args.system
+    )
 
 
-def predict_file(model: Path, items: Path, out: Path, device: str) -> None:
+def predict_file(
+    model: Path, items: Path, out: Path, overrides: Mapping[str, str], system: str | None = None
+) -> None:
     from codwoe_kit.files.writing import write_entries
     from codwoe_kit.systems.models import load_model
+    from codwoe_kit.systems.recipes import load_recipe
     from codwoe_kit.systems.runs import read_glosses
 
     refuse_overwriting(out, items, *model.glob("*"))
     check_writable(out.resolve().parent)
     glosses = read_glosses(one_source(items))
-    write_entries(out, load_model(model, device).predict(glosses))
+    recipe = load_recipe(system) if system else None
+    write_entries(out, load_model(model, overrides, recipe).predict(glosses))
     print(out)

@@ -68,10 +68,10 @@ def execute(args: argparse.Namespace) -> None:
         _train(args, target, folder)
     if args.do_pred and is_main_process():
         out = args.save_dir / args.pred_file if ksaa else args.pred_file
-        predict_file(folder, args.test_file, out, args.device)
+        predict_file(folder, args.test_file, out, {"device": args.device})
     if args.do_eval and is_main_process():
         dev = one_source(args.dev_file)
-        predicted = load_model(folder, args.device).predict(read_glosses(dev))
+        predicted = load_model(folder, {"device": args.device}).predict(read_glosses(dev))
         print(as_table({"": score(predicted.vectors, read_gold([dev]))}))
 
 

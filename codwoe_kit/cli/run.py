@@ -3,12 +3,10 @@
 import argparse
 import json
 import logging
-import shutil
 from pathlib import Path
 from shlex import quote
 
 from codwoe_kit.cli import options
-from codwoe_kit.files.output import whole
 from codwoe_kit.files.tasks import find_task
 from codwoe_kit.scoring.report import as_table
 
@@ -28,26 +26,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.systems.recipes import load_recipe
-    from codwoe_kit.systems.runs import run
+    from codwoe_kit.systems.runs import UPLOAD, hand_in, read_task, run
 
     task = find_task(args.task, args.lang, args.track)
     recipe = load_recipe(args.system, task.track, dict(args.set))
     folder = args.out or Path("runs", task.name, recipe.name)
-    result = run(recipe, task, folder, args.target, overwrite=args.overwrite)
+    splits = read_task(task, args.target)
+    result = run(recipe, splits, folder, overwrite=args.overwrite)
     if result is None:
         return
-    upload = result.upload
+    upload = folder / UPLOAD
     if args.team:
-        upload = Path("submissions", args.team, task.name, upload.name)
-        with whole(upload) as draft:
-            shutil.copyfile(result.upload, draft)
+        upload = hand_in(folder, Path("submissions", args.team, task.name))
     if args.json:
         print(json.dumps(result.as_json() | {"upload": str(upload)}, indent=1))
         return
     reason = "" if task.gold else " (the test gold is not at hand)"
     print(f"\nScores on {result.split}{reason}:\n")
     print(as_table({recipe.name: result.scores, "mean vector": result.constant}))
-    print(f"\nUpload: {upload} (answers {result.answers.name})", flush=True)
+    if result.note:
+        print(f"\n{recipe.name}: {result.note}")
+    print(f"\nUpload: {upload} (answers {splits.items.source})", flush=True)
     given = quote(str(args.task))
     where = f"--task {given}"
     where += "".join(f" --{key} {quote(v)}" for key in ("lang", "track") if (v := vars(args)[key]))
@@ -56,7 +55,7 @@ def execute(args: argparse.Namespace) -> None:
         "\nNext:\n"
         f"  check it   codwoe check-format {quote(str(upload))} --test {given}\n"
         f"  beat it    codwoe run {quote(args.system)} {where} --out {trial} --set KEY=VALUE\n"
-        "  Lower rank wins; chance is 0.5. The settings are listed in docs/baseline.md."
+        "  Lower rank wins; chance is 0.5. docs/baseline.md and docs/systems.md list the settings."
     )
 
 

@@ -1,4 +1,4 @@
-"""Writes files and folders whole or not at all."""
+"""Writes files and folders whole or not at all, and reads the kit's own files back."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from codwoe_kit.errors import InputError
 
@@ -31,6 +32,14 @@ def whole(path: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """`whole`, for a folder that an interrupted run may have made already."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with whole(folder) as draft:
+        yield draft
+
+
 def sweep(folder: Path) -> None:
     """Remove what `whole` left in a folder when its process was killed."""
     for scratch in list(folder.rglob(".partial-*")):
@@ -44,6 +53,23 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """For a block that does nothing but unpack a file that the kit wrote."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path}: missing or damaged") from error
+
+
+@contextmanager
+def reading_json(path: Path) -> Iterator[Any]:
+    with reading(path):
+        yield json.loads(path.read_bytes())
 
 
 def refuse_overwriting(output: Path, *inputs: Path) -> None:

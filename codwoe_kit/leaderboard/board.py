@@ -30,6 +30,7 @@ class Row:
     places: dict[str, int] = field(default_factory=dict)
     mean_place: float | None = None
     reference: bool = False
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,7 @@ def _row(standing: Standing) -> Row:
         {metric: entry.scores[metric] for metric, entry in standing.entries.items()},
         places={**standing.places},
         mean_place=standing.mean_place,
+        note=standing.lead.note,
     )
 
 

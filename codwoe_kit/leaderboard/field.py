@@ -18,6 +18,7 @@ class Entry:
     event: Event
     scores: Mapping[str, float]
     per_item: Mapping[str, Floats] = field(default_factory=dict)
+    note: str = ""
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ def columns_of(table: Table) -> list[Column]:
         Column("target", lambda row: Cell(row.target if table.overall else "")),
         *scores[1:],
         Column("upload", lambda row: Cell(row.upload), minor=True),
+        Column("note", lambda row: Cell(row.note)),
     ]
     return [
         c for n, c in enumerate(columns) if n < 2 or any(c.cell(row).text for row in table.rows)

@@ -139,7 +139,7 @@ def _write_csv(board: Board, path: Path) -> None:
     header += [metric + end for metric in metrics for end in ("", "_low", "_high")]
     if board.rule == "codwoe":
         header += [*(f"{metric}_place" for metric in DECIDING), "mean_place"]
-    header += ["groups", "worse_than_mean", "reason", "signature"]
+    header += ["groups", "worse_than_mean", "reason", "signature", "note"]
     records = ({**record, "signature": board.signature} for record in _records(board))
     cells = ([record.get(key) for key in header] for record in records)
     write_rows(path, header, (["" if each is None else str(each) for each in row] for row in cells))

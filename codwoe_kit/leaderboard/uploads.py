@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.files.teams import is_own_file, read_note
 from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.leaderboard.field import Entry, Field, Refusal
 from codwoe_kit.scoring.gold import Gold
@@ -61,7 +62,7 @@ def score_uploads(folder: Path, uploads: Sequence[tuple[str, Path]], gold: Gold)
         if isinstance(outcome, str):
             refused.append(Refusal(*names, outcome))
         else:
-            entries += _entries(*names, outcome)
+            entries += _entries(*names, outcome, read_note(folder / team, path))
     languages = {entry.event[0] for entry in entries} or set(gold.entries)
     references = {
         entry.event: entry
@@ -90,9 +91,10 @@ def _files(folder: Path) -> list[Path]:
     ]
 
 
-def _entries(team: str, upload: str, scores: Scores) -> Iterator[Entry]:
+def _entries(team: str, upload: str, scores: Scores, note: str = "") -> Iterator[Entry]:
     for result in scores.results:
-        yield Entry(team, upload, (result.language, result.target), result.means, result.per_item)
+        event = result.language, result.target
+        yield Entry(team, upload, event, result.means, result.per_item, note)
 
 
 def _outcomes(jobs: Sequence[tuple[Path | None, Path]], gold: Gold) -> list[Scores | str]:
@@ -121,7 +123,7 @@ def _outcome(team: Path | None, path: Path, gold: Gold) -> Scores | str:
     """The scores, or a reason fit to publish: it names no folder of the organiser's."""
     if team is None:
         return "is in no team's folder"
-    if not path.is_file() or not path.resolve().is_relative_to(team.resolve()):
+    if not is_own_file(path, team):
         return "is not a file in the team's folder, but a link or the like"
     try:
         return score(path, gold)

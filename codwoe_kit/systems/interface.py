@@ -12,11 +12,12 @@ from codwoe_kit.files.entries import Entries
 Predictor = Callable[[Sequence[str]], Mapping[str, Vectors]]
 """From glosses to a matrix for each target."""
 
-BUILT_IN = ("transformer",)
+BUILT_IN = ("transformer", "rosetta-stone", "qamosy", "abed", "uwb")
 
 
 class System(Protocol):
     Settings: type[Any]
+    """May have a method `remark(track)`, whose text is shown beside the results."""
 
     def train(self, train: Entries, dev: Entries | None, settings: Any, folder: Path) -> None:
         """Learn every target of `train` and save into `folder`, going on from what is there."""
@@ -29,4 +30,4 @@ def import_system(name: str) -> System:
     """Only listed modules, so that a name in someone's model cannot run anything else."""
     if name not in BUILT_IN:
         raise InputError(f"unknown system '{shown(name)}'; choose from {listed(BUILT_IN)}")
-    return cast(System, importlib.import_module(f"codwoe_kit.systems.{name}"))
+    return cast(System, importlib.import_module(f"codwoe_kit.systems.{name.replace('-', '_')}"))

@@ -4,20 +4,23 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import TARGET_NAME, Entries
 from codwoe_kit.files.output import check_writable, sweep, write_json
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.systems import own
 from codwoe_kit.systems.interface import Predictor, import_system
-from codwoe_kit.systems.recipes import Recipe, make_settings
+from codwoe_kit.systems.recipes import Recipe, make_settings, parse_settings
 from codwoe_kit.version import __version__
 
 log = logging.getLogger(__name__)
@@ -26,8 +29,12 @@ FORMAT_VERSION = 1
 MANIFEST = "model.json"
 
 _LOCK = ".lock"
-_HARDWARE = {"device", "precision"}
-_DURATION = {"epochs", "patience"}
+_PLACE = {"device", "precision", "translator_url", "translation_cache"}
+"""Where the work is done, which does not make another model."""
+_TRANSLATORS = {"translations", "translation_model", "translator"}
+_AT_PREDICTION = {"device", "translator_url", "translation_cache", *_TRANSLATORS}
+_NEVER_TRUSTED = _AT_PREDICTION - {"translations", "translation_model"}
+_DURATION = {"epochs", "patience", "minutes"}
 """An unfinished training may be resumed with these changed, to cut it short or extend it."""
 
 
@@ -55,18 +62,70 @@ class Model:
                 f"{items.source}: its ids are for the language '{items.language}', "
                 f"but the model predicts vectors for '{shown(self.manifest.language)}'"
             )
-        return Entries(items.language, items.ids, self.predictor(items.glosses))
+        return Entries(
+            items.language, items.ids, self._checked(self.predictor(items.glosses), items)
+        )
+
+    def _checked(self, predicted: object, items: Entries) -> dict[str, Vectors]:
+        checked = {}
+        for target, length in self.manifest.dimensions.items():
+            found = predicted.get(target) if isinstance(predicted, Mapping) else None
+            try:
+                matrix = np.asarray(found)
+            except (TypeError, ValueError, RuntimeError):
+                matrix = np.empty(())
+            if matrix.shape != (len(items), length) or matrix.dtype.kind not in "fiu":
+                raise InputError(
+                    f"the predictor must return a dict whose '{target}' is an array of "
+                    f"{len(items)} x {length} numbers, one row for each gloss"
+                    + f", not {' x '.join(map(str, matrix.shape))}"
+                    * bool(matrix.shape)
+                )
+            checked[target] = matrix.astype(np.result_type(matrix, np.float32), copy=False)
+        return checked
 
 
-def load_model(folder: Path, device: str = "auto") -> Model:
+def load_model(
+    folder: Path, overrides: Mapping[str, str] | None = None, recipe: Recipe | None = None
+) -> Model:
+    """Nothing that a model says of itself runs code, sends text away or writes a file.
+
+    Those come from `overrides`, or from `recipe`, which is the one that trained it.
+    """
+    manifest = finished_manifest(folder)
+    if recipe and recipe.system_name != manifest.system:
+        raise InputError(f"{folder}: was trained by another system, or another version of its code")
+    if not recipe and manifest.system.startswith(own.FILE):
+        raise InputError(
+            f"{folder}: needs the {own.FILE} that trained it; if you trust that code, "
+            "name its folder with --system"
+        )
+    system = recipe.system if recipe else import_system(manifest.system)
+    if fixed := set(overrides or ()) - _AT_PREDICTION:
+        raise InputError(
+            f"a trained model's {listed(sorted(fixed))} cannot be set; "
+            f"only {listed(sorted(_AT_PREDICTION))} can"
+        )
+    texts = {k: v for k, v in (overrides or {}).items() if k != "device" or k in manifest.settings}
+    dropped = _AT_PREDICTION if _TRANSLATORS & set(texts) else _NEVER_TRUSTED
+    values = {key: value for key, value in manifest.settings.items() if key not in dropped}
+    settings = make_settings(system, values | parse_settings(system, texts))
+    return Model(manifest, system.load(folder, settings, manifest.dimensions))
+
+
+def load_trained(folder: Path, recipe: Recipe) -> Model:
+    """The model that `recipe` has just trained, with that recipe's device and translator."""
+    given = {key: value for key, value in asdict(recipe.settings).items() if key in _AT_PREDICTION}
+    return load_model(folder, given, recipe)
+
+
+def finished_manifest(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
     if manifest is None:
         raise InputError(f"{folder}: not a model folder (it has no {MANIFEST})")
     if not manifest.finished:
         raise InputError(f"{folder}: its training is unfinished; repeat that command to resume it")
-    system = import_system(manifest.system)
-    values = manifest.settings | ({"device": device} if "device" in manifest.settings else {})
-    return Model(manifest, system.load(folder, make_settings(system, values), manifest.dimensions))
+    return manifest
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -89,16 +148,13 @@ def train_model(
     recipe: Recipe, train: Entries, dev: Entries | None, folder: Path, *, overwrite: bool = False
 ) -> None:
     """Train, resume, or do nothing if `folder` already holds this very model."""
-    system = import_system(recipe.system)
+    system = recipe.system
     if not is_main_process():
         found = None if overwrite else read_manifest(folder)
         if not (found and found.finished):
             system.train(train, dev, recipe.settings, folder)
         return
-    data = _fingerprint(train, dev)
-    wanted = Manifest(
-        recipe.system, asdict(recipe.settings), train.language, train.dimensions, data
-    )
+    wanted = _manifest(recipe, train, dev)
     with _claim(folder):
         found = read_manifest(folder)
         if found and (
@@ -116,6 +172,18 @@ def train_model(
         write_json(folder / MANIFEST, asdict(wanted))
         system.train(train, dev, recipe.settings, folder)
         write_json(folder / MANIFEST, asdict(replace(wanted, finished=True)))
+
+
+def holds_model(folder: Path, recipe: Recipe, train: Entries, dev: Entries | None) -> bool:
+    found = read_manifest(folder)
+    return bool(found and found.finished and not _differences(found, _manifest(recipe, train, dev)))
+
+
+def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
+    settings = asdict(recipe.settings)
+    settings.pop("translator_url", None)  # an address may hold a password
+    data = _fingerprint(train, dev)
+    return Manifest(recipe.system_name, settings, train.language, train.dimensions, data)
 
 
 @contextmanager
@@ -150,7 +218,7 @@ def _clear(folder: Path) -> None:
 
 
 def _differences(found: Manifest, wanted: Manifest) -> list[str]:
-    free = _HARDWARE if found.finished else _HARDWARE | _DURATION
+    free = _PLACE if found.finished else _PLACE | _DURATION
     names = [key for key in ("system", "data") if getattr(found, key) != getattr(wanted, key)]
     return names + [
         key for key, value in wanted.settings.items()

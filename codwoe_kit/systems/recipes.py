@@ -8,8 +8,10 @@ from typing import Any
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.tasks import TRACKS
+from codwoe_kit.files.teams import RECIPE
 from codwoe_kit.shipped import shipped
-from codwoe_kit.systems.interface import System, import_system
+from codwoe_kit.systems import own
+from codwoe_kit.systems.interface import BUILT_IN, System, import_system
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
@@ -17,37 +19,71 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    system: str
+    system_name: str
+    system: System
     settings: Any
     """The system's `Settings`."""
+    note: str
+    """What a reader of its results should know."""
+
+    def note_on(self, track: str) -> str:
+        remark = self.settings.remark(track) if hasattr(self.settings, "remark") else ""
+        return "; ".join(filter(None, [self.note, remark]))
 
 
 def built_in_recipes() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(shipped("baselines").glob("*.toml"))}
+    """The baselines, and the teams that run one of the kit's own systems under its name."""
+    teams = {name: shipped("submissions") / name for name in BUILT_IN}
+    baselines = {path.stem: path for path in sorted(shipped("baselines").glob("*.toml"))}
+    return baselines | {name: path for name, path in teams.items() if (path / RECIPE).is_file()}
 
 
-def load_recipe(name: str, track: str = "rd", overrides: Mapping[str, str] | None = None) -> Recipe:
-    """`name` is a built-in recipe, a TOML file, or a team's folder that holds recipe.toml."""
+def load_recipe(
+    name: str,
+    track: str = "rd",
+    overrides: Mapping[str, str] | None = None,
+    offered: Mapping[str, str] | None = None,
+) -> Recipe:
+    """`name` is a built-in recipe, a TOML file, or a team's folder.
+
+    `offered` are overrides that apply only if the system has such a setting.
+    """
     path = built_in_recipes().get(name, Path(name))
     title = path.resolve().name if path.is_dir() else path.stem
-    path = path / "recipe.toml" if path.is_dir() else path
-    if not path.is_file():
+    values: dict[str, Any] = {}
+    if path.is_dir() and (path / own.FILE).is_file():
+        values["system"] = own.FILE
+    path = path / RECIPE if path.is_dir() else path
+    if path.is_file():
+        try:
+            values |= tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from error
+    elif not values:
         raise InputError(
-            f"no recipe '{shown(name, 200)}'; give a TOML file, a folder with recipe.toml, "
-            f"or one of {listed(built_in_recipes())}"
+            f"no recipe '{shown(name, 200)}'; give a TOML file, a folder with {RECIPE} or "
+            f"{own.FILE}, or one of {listed(built_in_recipes())}"
         )
-    try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from error
     if not isinstance(system_name := values.pop("system", None), str):
         raise InputError(f'{path}: names no system; add a line such as system = "transformer"')
+    note = str(values.pop("note", ""))
     by_track = {each: values.pop(each) for each in TRACKS if isinstance(values.get(each), dict)}
-    system = import_system(system_name)
-    values |= by_track.get(track, {})
-    for key, text in (overrides or {}).items():
-        values[key] = _parse(text, type(getattr(system.Settings, key, "")))
-    return Recipe(title, system_name, make_settings(system, values))
+    system: System
+    if system_name == own.FILE:
+        system = own.OwnSystem(path.parent)
+        system_name = system.name
+    else:
+        system = import_system(system_name)
+    known = {field.name for field in fields(system.Settings)}
+    texts = {key: text for key, text in (offered or {}).items() if key in known}
+    values |= by_track.get(track, {}) | parse_settings(system, texts | dict(overrides or {}))
+    return Recipe(title, system_name, system, make_settings(system, values), note)
+
+
+def parse_settings(system: System, texts: Mapping[str, str]) -> dict[str, object]:
+    return {
+        key: _parse(text, type(getattr(system.Settings, key, ""))) for key, text in texts.items()
+    }
 
 
 def make_settings(system: System, values: Mapping[str, Any]) -> Any:

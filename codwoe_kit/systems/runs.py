@@ -1,35 +1,53 @@
 """From a task's files to a model, an upload and its scores."""
 
+import hashlib
+import json
+import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.entries import Entries, read_entries
-from codwoe_kit.files.output import write_json
+from codwoe_kit.files.output import reading_json, whole, write_json, write_text
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.tasks import Task
+from codwoe_kit.files.teams import NOTE
 from codwoe_kit.files.writing import write_entries
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.scoring.gold import read_gold
+from codwoe_kit.scoring.gold import Gold, read_gold
 from codwoe_kit.scoring.report import as_json
 from codwoe_kit.scoring.scores import Scores, score, score_constant
-from codwoe_kit.systems.models import load_model, train_model
+from codwoe_kit.systems.models import MANIFEST, holds_model, load_trained, train_model
 from codwoe_kit.systems.recipes import Recipe
+
+MODEL, UPLOAD, SCORES = "model", "submission.zip", "scores.json"
+TEXTS = ("gloss", "word", "pos", "arword", "argloss", "step")
+"""What a system is given of the training and dev items; None where an item has no such key."""
+
+
+@dataclass(frozen=True)
+class Splits:
+    task: Task
+    train: Entries
+    dev: Entries | None
+    items: Entries
+    """What the upload answers: the test glosses, or else dev's."""
+    gold: Gold
 
 
 @dataclass(frozen=True)
 class Run:
-    upload: Path
-    answers: Source
-    """The file whose glosses the upload answers."""
     split: str
     """The split that was scored."""
     scores: Scores
     constant: Scores
+    note: str
 
     def as_json(self) -> dict[str, object]:
-        return as_json(self.scores) | {"split": self.split, "mean_vector": dict(self.constant)}
+        more = {"split": self.split, "mean_vector": dict(self.constant), "note": self.note}
+        return as_json(self.scores) | more
 
 
 def read_glosses(source: Source) -> Entries:
@@ -40,7 +58,7 @@ def read_training(
     train_file: Source, dev_file: Source | None, targets: Collection[str] = ()
 ) -> tuple[Entries, Entries | None]:
     """Both splits, with the chosen targets or else all of the training file's."""
-    train = read_entries(train_file, ["gloss"])
+    train = read_entries(train_file, TEXTS)
     for target in targets:
         if target not in train.vectors:
             raise InputError(
@@ -49,40 +67,70 @@ def read_training(
     train = _only(train, targets or train.vectors)
     if dev_file is None:
         return train, None
-    dev = read_entries(dev_file, ["gloss"])
+    dev = read_entries(dev_file, TEXTS)
     _check_like(dev, train)
     return train, _only(dev, train.vectors)
 
 
-def run(
-    recipe: Recipe, task: Task, folder: Path, targets: Collection[str], *, overwrite: bool
-) -> Run | None:
-    """Train, predict and score. Of several processes, only the main one returns the result."""
+def read_task(task: Task, targets: Collection[str] = ()) -> Splits:
+    """Every file now: a broken one should stop us before the training, not after."""
     answers = task.test or task.dev
     scored = task.gold or task.dev
     if answers is None or scored is None:
         raise InputError(f"{task.train.name}: has no dev file and no test gold beside it to score")
     train, dev = read_training(task.train, task.dev, targets)
-    items = read_glosses(answers)  # a broken file should stop us before the training, not after
+    items = read_glosses(answers)
     gold = read_gold([scored])
     _check_like(next(iter(gold.entries.values())), train)
+    return Splits(task, train, dev, items, gold)
 
-    train_model(recipe, train, dev, folder / "model", overwrite=overwrite)
+
+def run(recipe: Recipe, splits: Splits, folder: Path, *, overwrite: bool) -> Run | None:
+    """Train, predict and score. Of several processes, only the main one returns the result."""
+    task, train, dev, gold = splits.task, splits.train, splits.dev, splits.gold
+    train_model(recipe, train, dev, folder / MODEL, overwrite=overwrite)
     if not is_main_process():
         return None
-    model = load_model(folder / "model", getattr(recipe.settings, "device", "auto"))
-    predicted = model.predict(items)
-    upload = folder / "submission.zip"
-    for path in (folder / "predictions.json", upload):
-        write_entries(path, predicted)
+    (folder / SCORES).unlink(missing_ok=True)
+    model = load_trained(folder / MODEL, recipe)
+    predicted = model.predict(splits.items)
+    for name in ("predictions.json", UPLOAD):
+        write_entries(folder / name, predicted)
     if dev and task.test and not task.gold:
         scores = score(model.predict(dev).vectors, gold)
     else:
-        scores = score(upload, gold)
-    constant = score_constant(train, gold)
-    result = Run(upload, answers, "test" if task.gold else "dev", scores, constant)
-    write_json(folder / "scores.json", result.as_json())
+        scores = score(folder / UPLOAD, gold)
+    split = "test" if task.gold else "dev"
+    result = Run(split, scores, score_constant(train, gold), recipe.note_on(task.track))
+    write_json(folder / SCORES, result.as_json() | {"inputs": _stamp(splits, folder)})
     return result
+
+
+def is_finished(recipe: Recipe, splits: Splits, folder: Path) -> bool:
+    """Whether `run` would only write again what `folder` holds."""
+    if not holds_model(folder / MODEL, recipe, splits.train, splits.dev):
+        return False
+    with suppress(InputError), reading_json(folder / SCORES) as saved:
+        return saved["inputs"] == _stamp(splits, folder) and (folder / UPLOAD).is_file()
+    return False
+
+
+def hand_in(folder: Path, team_folder: Path) -> Path:
+    """Copy a run's upload to a team's folder for the task, with its note for the leaderboard."""
+    with reading_json(folder / SCORES) as saved:
+        note = saved["note"]
+    write_text(team_folder / NOTE, f"{note}\n")
+    with whole(team_folder / UPLOAD) as draft:
+        shutil.copyfile(folder / UPLOAD, draft)
+    return team_folder / UPLOAD
+
+
+def _stamp(splits: Splits, folder: Path) -> str:
+    """Identifies the model, the items that it answered and the gold that scored it."""
+    manifest = (folder / MODEL / MANIFEST).read_text(encoding="utf-8")
+    gold = splits.gold.fingerprint(splits.gold.entries)
+    parts = [manifest, splits.items.ids, splits.items.glosses, gold]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 
 def _only(entries: Entries, targets: Collection[str]) -> Entries:

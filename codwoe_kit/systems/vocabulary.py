@@ -1,6 +1,5 @@
 """Numbers the words of glosses."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from codwoe_kit.arabic.normalising import fold_letters
-from codwoe_kit.errors import InputError
-from codwoe_kit.files.output import write_json
+from codwoe_kit.files.output import reading_json, write_json
 from codwoe_kit.training.batching import PADDING, TokenInputs
 
 BEGIN, END, UNKNOWN, FIRST_WORD = range(PADDING + 1, PADDING + 5)
@@ -62,7 +60,5 @@ class Vocabulary:
 
 
 def load_vocabulary(folder: Path) -> Vocabulary:
-    try:
-        return Vocabulary(**json.loads((folder / _FILE).read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"{folder / _FILE}: missing or damaged") from error
+    with reading_json(folder / _FILE) as saved:
+        return Vocabulary(**saved)

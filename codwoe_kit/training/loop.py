@@ -3,10 +3,11 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,14 @@ _PREDICTION_TOKENS = 4096
 @dataclass(frozen=True, eq=False)
 class Examples:
     inputs: Inputs
-    vectors: Vectors
+    vectors: Mapping[str, Vectors]
+    """The network predicts these targets side by side, in this order."""
+    vary: Callable[[np.random.Generator], Inputs] | None = None
+    """Makes other inputs for each epoch."""
+
+    @property
+    def dimensions(self) -> dict[str, int]:
+        return {target: vectors.shape[1] for target, vectors in self.vectors.items()}
 
 
 class _Objective(nn.Module):
@@ -86,8 +94,9 @@ def fit(
         group["peak_lr"] = group["lr"]
         for parameter in filter(lambda each: each.requires_grad, group["params"]):
             parameter.grad = torch.zeros_like(parameter)
-    targets = torch.tensor(train.vectors, dtype=torch.float32, device=accelerator.device)
-    gold = load_gold({"dev": dev.vectors}) if dev else None
+    side_by_side = np.hstack(list(train.vectors.values()), dtype=np.float32)
+    targets = torch.from_numpy(side_by_side).to(accelerator.device)
+    gold = load_gold(dev.vectors) if dev else None
     done = len(progress.history)
     log.info(
         f"{label}: {f'resuming after epoch {done}' if done else 'training'} on {len(targets):,} "
@@ -95,19 +104,15 @@ def fit(
     )
 
     for epoch in range(done, settings.epochs):
-        if settings.patience and epoch - progress.best_epoch >= settings.patience:
-            log.info(f"{label}: stopping early, since dev has stopped improving")
+        if reason := _reason_to_stop(progress, settings):
+            log.info(f"{label}: stopping early, since {reason}")
             break
         started = time.perf_counter()
-        record = {
-            "loss": _epoch(accelerator, objective, stepper, train, targets, settings, epoch, label),
-            "seconds": time.perf_counter() - started,
-        }
-        if not math.isfinite(record["loss"]):
+        mean_loss = _epoch(accelerator, objective, stepper, train, targets, settings, epoch, label)
+        if not math.isfinite(mean_loss):
             raise _diverged(label)
-        if dev and gold:
-            record |= _dev_scores(accelerator, network, dev.inputs, gold, label)
-        progress.history.append(record)
+        record = {"loss": mean_loss, "seconds": time.perf_counter() - started}
+        progress.history.append(_with_dev_scores(record, accelerator, network, dev, gold, label))
         if _is_best(progress, settings.keep):
             progress.best_epoch = epoch + 1
             progress.best = {k: v.to("cpu", copy=True) for k, v in network.state_dict().items()}
@@ -134,7 +139,8 @@ def _epoch(
     """Every process takes its share of each batch, so their number does not change the recipe."""
     rank, ranks, device = accelerator.process_index, accelerator.num_processes, accelerator.device
     random = np.random.default_rng([settings.seed, epoch])
-    batches = sorted_batches(train.inputs.lengths, settings.batch_tokens, random)
+    varied = train.vary(random) if train.vary else train.inputs
+    batches = sorted_batches(varied.lengths, settings.batch_tokens, random, settings.batch_size)
     torch.manual_seed(int(random.integers(2**32)) + rank)
     objective.train()
     total = torch.zeros((), device=device)
@@ -145,7 +151,7 @@ def _epoch(
             group["lr"] = group["peak_lr"] * _rate(settings, epoch + (step + 0.5) / len(batches))
         share = batch[rank::ranks]
         rows = share if len(share) else batch[:1]  # an idle process still has to join in
-        inputs = train.inputs.batch(rows).to(device, non_blocking=True)
+        inputs = varied.batch(rows).to(device, non_blocking=True)
         summed = objective(inputs, targets[torch.tensor(rows, device=device)]) * len(share)
         # Dividing by the mean batch size gives an item one weight, whatever its batch's length.
         accelerator.backward(summed * (ranks * len(batches) / len(targets)))
@@ -163,14 +169,33 @@ def _rate(settings: LoopSettings, epoch: float) -> float:
     return (settings.epochs - epoch) / (settings.epochs - settings.warmup)
 
 
-def _dev_scores(
-    accelerator: Accelerator, network: nn.Module, inputs: Inputs, gold: Gold, label: str
+def _reason_to_stop(progress: Progress, settings: LoopSettings) -> str:
+    if settings.patience and len(progress.history) - progress.best_epoch >= settings.patience:
+        return "dev has stopped improving"
+    seconds = [record["seconds"] for record in progress.history]
+    if settings.minutes and sum(seconds) + sum(seconds[-1:]) > settings.minutes * 60:
+        return f"another epoch would pass {settings.minutes:g} minutes"
+    return ""
+
+
+def _with_dev_scores(
+    record: dict[str, float],
+    accelerator: Accelerator,
+    network: nn.Module,
+    dev: Examples | None,
+    gold: Gold | None,
+    label: str,
 ) -> dict[str, float]:
-    shared: list[dict[str, float]] = [{}]
-    if accelerator.is_main_process:
+    """The main process's record, so that all decide alike. A metric is the mean over targets."""
+    shared: list[dict[str, float]] = [{} if dev else record]
+    if dev and gold and accelerator.is_main_process:
         with suppress(InputError):  # the scorer refuses what a diverged network predicts
-            predicted = {"dev": predict(network, inputs)}
-            shared[0] = score(predicted, gold, metrics=METRICS).results[0].means
+            predicted = predict(network, dev.inputs, dev.dimensions)
+            results = score(predicted, gold, metrics=METRICS).results
+            means = {key: fmean(result.means[key] for result in results) for key in METRICS}
+            shared[0] = record | means
+            if len(results) > 1:
+                shared[0] |= {f"{k}_{r.target}": v for r in results for k, v in r.means.items()}
     if accelerator.num_processes > 1:
         broadcast_object_list(shared)
     if not shared[0]:
@@ -200,11 +225,20 @@ def _summary(progress: Progress) -> str:
 
 
 @torch.inference_mode()
-def predict(network: nn.Module, inputs: Inputs) -> Vectors:
-    """One float32 vector for each input, in their order."""
+def predict(
+    network: nn.Module, inputs: Inputs, dimensions: Mapping[str, int]
+) -> dict[str, Vectors]:
+    """For each target, one float32 vector for each input, in their order."""
     network.eval()
     device = next(network.parameters()).device
     batches = sorted_batches(inputs.lengths, _PREDICTION_TOKENS)
     outputs = torch.cat([network(inputs.batch(rows).to(device)) for rows in batches])
-    vectors: Vectors = outputs.cpu().numpy()[np.argsort(np.concatenate(batches))]
-    return vectors
+    parts = outputs.cpu()[np.argsort(np.concatenate(batches))].split(list(dimensions.values()), 1)
+    return {target: part.numpy() for target, part in zip(dimensions, parts, strict=True)}
+
+
+def predict_each(
+    networks: Mapping[str, nn.Module], inputs: Inputs, dimensions: Mapping[str, int]
+) -> dict[str, Vectors]:
+    """`predict`, where each target has a network of its own."""
+    return {key: predict(net, inputs, {key: dimensions[key]})[key] for key, net in networks.items()}

@@ -1,5 +1,7 @@
-"""Loads a Hugging Face model and its tokenizer, by name or from a folder."""
+"""Loads Hugging Face models, by name or from a folder. Code that comes with one is never run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -8,20 +10,29 @@ import transformers
 from codwoe_kit.errors import InputError, shown
 from codwoe_kit.training.hardware import pick_device
 
+ADVICE = "give a Hugging Face name or a local folder"
 
-def load_pretrained(name: str, device: str = "auto", head: str = "AutoModel") -> tuple[Any, Any]:
-    """In float32, ready to predict. Code that comes with a model is never run."""
-    where = pick_device(device)
+
+@contextmanager
+def loading(name: str, advice: str = ADVICE) -> Iterator[None]:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        loader = getattr(transformers, head)
-        model = loader.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        yield
     except Exception as error:  # the hub, the formats and the models each have their own kinds
         cause = shown(str(error).partition("\n")[0], 200)
         raise InputError(
-            f"the model '{shown(name, 200)}' cannot be loaded; "
-            f"give a Hugging Face name or a local folder ({cause})"
+            f"the model '{shown(name, 200)}' cannot be loaded; {advice} ({cause})"
         ) from error
+
+
+def load_pretrained(
+    name: str, device: str = "auto", head: str = "AutoModel", advice: str = ADVICE
+) -> tuple[Any, Any]:
+    """The tokenizer and the model, in float32 and ready to predict."""
+    where = pick_device(device)
+    with loading(name, advice):
+        loader = getattr(transformers, head)
+        model = loader.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     return tokenizer, model.to(where).eval()

@@ -67,15 +67,9 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _translate(args: argparse.Namespace, texts: Sequence[str]) -> dict[str, str]:
-    from codwoe_kit.translation.cache import translate_all
-    from codwoe_kit.translation.offline import local_model, read_translations
+    from codwoe_kit.translation.choice import Choice, translate
 
-    if args.translations:
-        return read_translations(args.translations, texts)
-    if args.translation_model:
-        translator = local_model(args.translation_model)
-    else:
-        from codwoe_kit.translation.services import service
-
-        translator = service(args.translator, "en", args.lang, args.translator_url)
-    return translate_all(texts, translator, args.cache or args.out.with_name("translations.jsonl"))
+    choice = Choice(**{key: str(vars(args)[key] or "") for key in vars(Choice())})
+    return translate(
+        texts, choice, args.lang, args.cache or args.out.with_name("translations.jsonl")
+    )

@@ -1,0 +1,121 @@
+"""A re-implementation of Qamosy's system: frozen SBERT vectors and a "semi-decoder" on top."""
+
+import logging
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+from sentence_transformers import SentenceTransformer
+from torch import nn
+
+from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.output import replacing
+from codwoe_kit.launch import is_main_process
+from codwoe_kit.systems.encoders import ADVICE, EncoderSettings, as_read, token_limit
+from codwoe_kit.systems.heads import Output
+from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.training.batching import FeatureInputs
+from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
+from codwoe_kit.training.dropout import Dropout
+from codwoe_kit.training.hardware import pick_device, processes
+from codwoe_kit.training.loop import Examples, fit, predict_each
+from codwoe_kit.training.parts import restore_part, train_part, weights_path
+from codwoe_kit.training.pretrained import loading
+
+log = logging.getLogger(__name__)
+
+_ENCODER = "encoder"
+_FEATURES = "features.safetensors"
+
+
+@dataclass(frozen=True)
+class Settings(EncoderSettings):
+    widths: str = "4096,2048,1024,512"
+    dropout: float = 0.2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        sound = all(w.strip().isdecimal() and 0 < int(w) <= 2**14 for w in self.widths.split(","))
+        self.require("widths", sound, "whole numbers up to 16384, with commas between")
+        self.require("dropout", 0 <= self.dropout <= 0.99, "from 0 to 0.99")
+
+
+def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
+    def learn(target: str, checkpoint: Path) -> Progress:
+        features = load_tensors(folder / _FEATURES)[0]["features"].numpy()
+        torch.manual_seed(settings.seed)
+        network, output = _semi_decoder(features.shape[1], target, train.dimensions, settings)
+        examples = Examples(FeatureInputs(features[: len(train)]), {target: train.vectors[target]})
+        held_out = dev and Examples(
+            FeatureInputs(features[len(train) :]), {target: dev.vectors[target]}
+        )
+        output.start(examples.vectors)
+        return fit(
+            network, examples, held_out, settings, checkpoint=checkpoint, label=target,
+            loss=output.loss,
+        )  # fmt: skip
+
+    finished = all(weights_path(folder, target).exists() for target in train.vectors)
+    everyone = processes(settings.device)
+    if everyone.is_main_process and not finished and not (folder / _FEATURES).exists():
+        encoder = _open(settings.encoder, settings)
+        log.info(f"encoding the glosses with {settings.encoder}")
+        features = _encode(encoder, [*train.glosses, *(dev.glosses if dev else ())], settings)
+        with replacing(folder / _ENCODER) as draft:
+            encoder.save_pretrained(str(draft), create_model_card=False)
+        save_tensors(folder / _FEATURES, {"features": features})
+    everyone.wait_for_everyone()
+    for target in train.vectors:
+        train_part(folder, target, settings.device, partial(learn, target))
+    if is_main_process():
+        (folder / _FEATURES).unlink(missing_ok=True)
+
+
+def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
+    encoder = _open(str((folder / _ENCODER).resolve()), settings)
+    width = _encode(encoder, [""], settings).shape[1]
+    networks = {}
+    for target in dimensions:
+        network, _ = _semi_decoder(width, target, dimensions, settings)
+        restore_part(network, folder, target)
+        networks[target] = network.to(pick_device(settings.device))
+    return lambda glosses: predict_each(
+        networks, FeatureInputs(_encode(encoder, glosses, settings).numpy()), dimensions
+    )
+
+
+def _semi_decoder(
+    width: int, target: str, dimensions: Mapping[str, int], settings: Settings
+) -> tuple[nn.Module, Output]:
+    widths = [width, *map(int, settings.widths.split(","))]
+    hidden = [
+        module
+        for sizes in pairwise(widths)
+        for module in (nn.Linear(*sizes), nn.GELU(), Dropout(settings.dropout))
+    ]
+    output = Output(widths[-1], {target: dimensions[target]})
+    return nn.Sequential(nn.LayerNorm(width), *hidden, output), output
+
+
+def _open(name: str, settings: Settings) -> SentenceTransformer:
+    """An encoder that is not an SBERT model gives the mean of its token vectors."""
+    device = str(pick_device(settings.device))
+    with loading(name, ADVICE):
+        encoder = SentenceTransformer(name, device=device, trust_remote_code=False).float()
+        encoder.max_seq_length = token_limit(encoder.transformers_model, settings.max_tokens)
+    return encoder
+
+
+def _encode(
+    encoder: SentenceTransformer, glosses: Sequence[str], settings: Settings
+) -> torch.Tensor:
+    texts = as_read(glosses, settings.max_tokens)
+    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    distinct = encoder.encode(
+        list(rows), batch_size=64, convert_to_tensor=True, show_progress_bar=sys.stderr.isatty()
+    )
+    return distinct.cpu()[[rows[text] for text in texts]]

@@ -1,0 +1,155 @@
+"""A re-implementation of Rosetta Stone's system: the best subset of several fine-tuned BERTs."""
+
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from codwoe_kit.errors import InputError, listed
+from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.output import reading_json, whole, write_json
+from codwoe_kit.launch import is_main_process
+from codwoe_kit.scoring.gold import load_gold
+from codwoe_kit.scoring.scores import score
+from codwoe_kit.systems.encoders import EncoderSettings, check_encoders, name_encoders
+from codwoe_kit.systems.fine_tuning import fine_tune, load_fine_tuned
+from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems.models import finished_manifest, load_model
+from codwoe_kit.systems.translating import TranslationSettings, translated
+from codwoe_kit.training.hardware import processes
+from codwoe_kit.training.parts import weights_path
+
+log = logging.getLogger(__name__)
+
+_ENSEMBLE = "ensemble.json"
+_MONOLINGUAL = "monolingual"
+
+
+@dataclass(frozen=True)
+class Settings(EncoderSettings, TranslationSettings):
+    monolingual: str = ""
+    """A trained model to predict with, in place of training members."""
+
+    MOST_ENCODERS = 8
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.check_translation()
+
+    def remark(self, track: str) -> str:
+        untranslated = "; glosses untranslated" * (track == "clrd" and not self.translate)
+        if not self.monolingual:
+            return super().remark(track) + untranslated
+        encoder = finished_manifest(Path(self.monolingual)).settings["encoder"]
+        return f"monolingual model, {name_encoders(encoder)}{untranslated}"
+
+
+class _Pooled(nn.Module):
+    """BERT's pooled output, or the first token's state where an encoder has no pooler."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+
+    def forward(self, outputs: Any, present: Tensor) -> Tensor:
+        pooled: Tensor | None = outputs.get("pooler_output")
+        return outputs[0][:, 0] if pooled is None else pooled
+
+
+def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
+    settings.require_translator()
+    if settings.monolingual:
+        _adopt(Path(settings.monolingual), train, folder)
+        return
+    members = {f"member-{n}": encoder for n, encoder in enumerate(settings.encoders, 1)}
+    check_encoders(e for name, e in members.items() if not weights_path(folder, name).exists())
+    with processes(settings.device).main_process_first():  # the others then find them cached
+        train = _translated(train, settings)
+        dev = dev and _translated(dev, settings)
+    for name, encoder in members.items():
+        fine_tune(name, encoder, _Pooled, train, dev, settings, folder)
+    if is_main_process():
+        tried = _try_subsets(list(members), dev, settings, folder) if dev else {}
+        chosen = {target: list(members) for target in train.vectors}
+        for target, subsets in tried.items():
+            chosen[target] = max(subsets, key=_merit)["members"]
+            log.info(f"{target}: averaging {listed(chosen[target])}")
+        write_json(folder / _ENSEMBLE, {"members": members, "chosen": chosen, "dev": tried})
+
+
+def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
+    settings.require_translator()
+    if settings.monolingual:
+        untranslating = load_model(folder / _MONOLINGUAL, {"device": settings.device}).predictor
+    else:
+        untranslating = _load_ensemble(folder, settings, dimensions)
+
+    def predictor(glosses: Sequence[str]) -> dict[str, Vectors]:
+        vectors = untranslating(translated(glosses, settings))
+        return {target: vectors[target] for target in dimensions}
+
+    return predictor
+
+
+def _load_ensemble(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
+    with reading_json(folder / _ENSEMBLE) as saved:
+        chosen = {target: list(saved["chosen"][target]) for target in dimensions}
+    names = sorted(set().union(*chosen.values()))
+    members = {name: load_fine_tuned(name, _Pooled, folder, settings, dimensions) for name in names}
+
+    def predictor(glosses: Sequence[str]) -> dict[str, Vectors]:
+        each = {name: member(glosses) for name, member in members.items()}
+        return {target: _average(each, subset, target) for target, subset in chosen.items()}
+
+    return predictor
+
+
+def _translated(entries: Entries, settings: Settings) -> Entries:
+    return replace(entries, texts={"gloss": translated(entries.glosses, settings)})
+
+
+def _adopt(source: Path, train: Entries, folder: Path) -> None:
+    """Keep a copy, so that this model outlives the other."""
+    found = finished_manifest(source)
+    if found.system != "rosetta-stone" or found.settings.get("translate"):
+        raise InputError(f"{source}: is not a rosetta-stone model of the monolingual track")
+    if found.language != train.language or not train.dimensions.items() <= found.dimensions.items():
+        raise InputError(f"{source}: does not predict the targets of {train.source}")
+    if is_main_process() and not (folder / _MONOLINGUAL).exists():
+        with whole(folder / _MONOLINGUAL) as draft:
+            shutil.copytree(source, draft)
+
+
+def _try_subsets(
+    names: Sequence[str], dev: Entries, settings: Settings, folder: Path
+) -> dict[str, list[dict[str, Any]]]:
+    """For each target, the dev scores of every subset, smallest first."""
+    each = {
+        name: load_fine_tuned(name, _Pooled, folder, settings, dev.dimensions)(dev.glosses)
+        for name in names
+    }
+    gold = load_gold(dev.vectors)
+    tried: dict[str, list[dict[str, Any]]] = {target: [] for target in dev.vectors}
+    for size in range(1, len(names) + 1):
+        for subset in combinations(names, size):
+            averages = {target: _average(each, subset, target) for target in dev.vectors}
+            for result in score(averages, gold).results:
+                tried[result.target].append({"members": list(subset), **result.means})
+    return tried
+
+
+def _average(
+    each: Mapping[str, Mapping[str, Vectors]], subset: Sequence[str], target: str
+) -> Vectors:
+    average: Vectors = np.mean([each[name][target] for name in subset], axis=0)
+    return average
+
+
+def _merit(scores: Mapping[str, Any]) -> float:
+    return float(np.mean([1 - scores["MSE"], scores["cos"], 1 - scores["rnk"]]))
