@@ -40,7 +40,7 @@ TEAMS: Plan = {
         "translate": "false",
     },
     ("cross-lingual", "abed"): {"synonyms": WORDNET, **FAIR},
-    ("arabic", "abed"): {"epochs": "5", **FAIR},  # so that its rate has fallen when time is up
+    ("arabic", "abed"): {"epochs": "4", **FAIR},  # so that its rate has fallen when time is up
 }
 
 
