@@ -22,7 +22,7 @@ from codwoe_kit.systems.runs import read_glosses
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDNET = "/usr/share/wordnet"
-FAIR = {"minutes": "30", "patience": "3"}
+FAIR = {"minutes": "30", "patience": "2"}
 
 Plan = Mapping[tuple[str, str], Mapping[str, str]]
 """For each task and system, what differs from the recipe."""
