@@ -5,6 +5,7 @@
 # make bench OFFICIAL=path/to/ArReverseDictionary [ARGS=scoring]
 # make benchmark-tasks SOURCES=folder
 # make benchmark-systems GLOVE=file
+# make benchmark-ranker
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -18,7 +19,7 @@ override GLOVE := $(value GLOVE)
 export DATA OFFICIAL SOURCES GLOVE
 TASK := $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
 
-.PHONY: baseline submissions leaderboard test bench benchmark-tasks benchmark-systems
+.PHONY: baseline submissions leaderboard test bench benchmark-tasks benchmark-systems benchmark-ranker
 .PRECIOUS: .venv/%.installed
 
 baseline: .venv/baseline.installed $(TASK)
@@ -47,6 +48,9 @@ benchmark-tasks: .venv/all.installed
 
 benchmark-systems: .venv/all.installed
 	$(BIN)/python -m benchmarks.systems "$$GLOVE"
+
+benchmark-ranker: .venv/all.installed
+	$(BIN)/python -m benchmarks.ranker
 
 $(STARTER)/task.toml: | .venv/baseline.installed
 	$(BIN)/codwoe data build starter --out $(STARTER)

@@ -6,10 +6,8 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tabulate import tabulate
-
 from benchmarks import baseline, building, leaderboard, scoring, training
-from benchmarks.measuring import Setup
+from benchmarks.measuring import Setup, print_table
 
 BENCHMARKS = {
     "scoring": scoring.run,
@@ -35,5 +33,5 @@ print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_ve
 for name in args.names or BENCHMARKS:
     with tempfile.TemporaryDirectory() as scratch:
         setup = Setup(args.official.resolve() / "code", args.task.resolve(), Path(scratch))
-        table = tabulate(BENCHMARKS[name](setup), "keys", "github", disable_numparse=True)
-        print(f"\n## {name}\n\n{table}", flush=True)
+        print(f"\n## {name}", flush=True)
+        print_table(BENCHMARKS[name](setup))

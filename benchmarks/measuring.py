@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from tabulate import tabulate
 
 CODWOE = Path(sys.executable).with_name("codwoe")
 
@@ -21,6 +22,10 @@ class Setup:
     official: Path
     task: Path
     scratch: Path
+
+
+def print_table(rows: Rows) -> None:
+    print(f"\n{tabulate(rows, 'keys', 'github', disable_numparse=True)}", flush=True)
 
 
 def output(command: Command, folder: Path | None = None) -> str:

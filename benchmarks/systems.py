@@ -6,16 +6,16 @@ It resumes. Each model's timings are taken once and kept beside it.
 import argparse
 import json
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tabulate import tabulate
-
-from benchmarks.measuring import CODWOE, Command
+from benchmarks.measuring import CODWOE, Command, print_table
 from benchmarks.tasks import ENCODER, codwoe_data
 from codwoe_kit.files.output import write_json
 from codwoe_kit.files.tasks import find_task
+from codwoe_kit.files.writing import write_entries
 from codwoe_kit.systems.models import load_trained
 from codwoe_kit.systems.recipes import load_recipe
 from codwoe_kit.systems.runs import read_glosses
@@ -93,6 +93,16 @@ def rows(folder: Path) -> Iterator[dict[str, str]]:
         }
 
 
+def time_uwb() -> dict[str, str]:
+    """The whole command, on as many Arabic training glosses as KSAA's test set has items."""
+    items = read_glosses(find_task(Path("tasks/arabic")).train).take(range(6410))
+    with tempfile.TemporaryDirectory() as scratch:
+        glosses, out = Path(scratch, "glosses.json"), Path(scratch, "upload.json")
+        write_entries(glosses, items)
+        took = call([CODWOE, "predict", "runs/arabic/uwb/model", "--input", glosses, "--out", out])
+    return {"job": "codwoe predict with uwb, 6,410 glosses", "seconds": f"{took:.1f}"}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make benchmark-systems", description=__doc__)
     parser.add_argument("glove", type=Path, help="GloVe's vectors, for uwb's English dictionary")
@@ -103,7 +113,8 @@ def main() -> None:
     codwoe_data(Path("tasks/english"), "build", *english)
     table = [row for key, settings in TEAMS.items() for row in rows(measure(*key, settings))]
     table.sort(key=lambda row: (row["task"], row["target"], row["rank"]))
-    print(tabulate(table, "keys", "github", disable_numparse=True))
+    print_table(table)
+    print_table([time_uwb()])
 
 
 if __name__ == "__main__":

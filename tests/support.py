@@ -1,6 +1,9 @@
 """Small data sets, and the metrics in exact arithmetic."""
 
 import json
+import os
+import subprocess
+import sys
 import zipfile
 from fractions import Fraction
 from pathlib import Path
@@ -12,6 +15,8 @@ SHARED = ROOT.parent / "shared"
 
 TINY = ["--set", "layers=1", "--set", "batch_tokens=128", "--set", "device=cpu"]
 TINY += ["--set", "precision=fp32", "--set", "learning_rate=0.003", "--set", "epochs=4"]
+
+ODD_GLOSSES = ["", " ", "w1 " * 50_000, "x" * 200_000, "لا شيء معروف ☃", "\u064e\u200f"]
 
 
 def write(path, content):
@@ -93,6 +98,19 @@ def write_encoder(folder, kind):
     vocabulary = {token: number for number, token in enumerate(tokens)}
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     return folder
+
+
+def in_two_processes(*command):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    return subprocess.run(
+        [*launch, "-m", "codwoe_kit", *command],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+        timeout=200,
+    ).stdout
 
 
 def settings(**values):

@@ -15,10 +15,17 @@ from codwoe_kit.systems.augmenting import CHANGES, augment, find_synonyms
 from codwoe_kit.systems.models import load_model
 from codwoe_kit.systems.recipes import load_recipe
 from codwoe_kit.training import loop
-from tests.support import ROOT, read, settings, write, write_cross_lingual_task
+from tests.support import (
+    ODD_GLOSSES,
+    ROOT,
+    in_two_processes,
+    read,
+    settings,
+    write,
+    write_cross_lingual_task,
+)
 
 QUICK = {"device": "cpu", "precision": "fp32", "batch_size": 32, "learning_rate": 0.005}
-ODD = ["", " ", "w1 " * 50_000, "x" * 200_000, "لا شيء معروف ☃", "\u064e\u200f"]
 
 
 @pytest.fixture
@@ -59,7 +66,9 @@ def test_learns_and_reloads_alone_and_answers_any_gloss(
     suffixes = {path.suffix for path in Path("moved").rglob("[!.]*") if path.is_file()}
     assert suffixes == {".json", ".safetensors"}
 
-    odd = write("odd.json", [{"id": f"ar.{n}", "gloss": gloss} for n, gloss in enumerate(ODD)])
+    odd = write(
+        "odd.json", [{"id": f"ar.{n}", "gloss": gloss} for n, gloss in enumerate(ODD_GLOSSES)]
+    )
     assert codwoe("predict", "moved", "--input", odd, "--out", "odd.zip").status == 0
     assert codwoe("check-format", "odd.zip", "--test", odd).status == 0
     predictor = load_model(Path("moved")).predictor
@@ -127,6 +136,15 @@ def test_a_missing_checkpoint_shows_the_option_before_any_training(run, encoders
     assert "'empty' cannot be loaded; choose another with --set encoder=NAME" in outcome.err
     assert "epoch" not in outcome.err
     assert run(team, epochs=1).status == 0  # with no need for --overwrite
+
+
+def test_two_processes_train_every_system_and_write_once(encoders, toy_task):
+    for system in ("abed", "qamosy", "ranker", "rosetta-stone"):
+        write(f"teams/{system}/recipe.toml", f'system = "{system}"\nbatch_tokens = 256')
+    given = settings(**QUICK, encoder=encoders[0], epochs=5, widths=32)
+    uploads = in_two_processes("submissions", "teams", "--task", toy_task, *given).split()
+    assert len(uploads) == len(set(uploads)) == 4
+    assert all(max(ranks(folder)) < 0.45 for folder in Path("runs/toy").iterdir())
 
 
 def test_a_time_limit_stops_the_training(run):

@@ -22,7 +22,7 @@ from codwoe_kit.systems.transformer_network import Dropout, Layer, Network
 from codwoe_kit.training.batching import TokenInputs, sorted_batches
 from codwoe_kit.training.hardware import pick_device, pick_precision
 from codwoe_kit.training.loop import predict
-from tests.support import TINY, only, read, write
+from tests.support import TINY, in_two_processes, only, read, write
 
 
 @pytest.fixture
@@ -150,17 +150,8 @@ def test_a_killed_training_resumes_to_the_same_weights(train, codwoe, toy_task):
 
 def test_two_processes_train_the_model_that_one_does(train, codwoe, toy_task):
     exact = ["--set", "dropout=0", "--set", "epochs=2", "--target", "sgns"]
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     command = ["run", "transformer", "--task", toy_task, "--out", "two", "--json", *TINY, *exact]
-    done = subprocess.run(
-        [*launch, "-m", "codwoe_kit", *command],
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"},
-        stdout=subprocess.PIPE,
-        check=True,
-        timeout=200,
-    )
-    assert json.loads(done.stdout)["split"] == "test"  # one report, not two
+    assert json.loads(in_two_processes(*command))["split"] == "test"  # one report, not two
     train("one", *exact)
     one, two = (read(f"{folder}/sgns.history.json")["epochs"] for folder in ("one", "two/model"))
     for key in ("loss", "MSE"):

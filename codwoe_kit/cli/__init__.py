@@ -43,7 +43,7 @@ EXTRAS = {
         *("arramooz-pysqlite", "defusedxml", "gensim", "python_calamine"),
         *("simplemma", "tomli_w", "xlsxwriter"),
     ),
-    "encoders": ("sentence_transformers", "transformers"),
+    "encoders": ("sentence_transformers", "sklearn", "transformers"),
     "camel": ("camel_tools",),
     "farasa": ("farasa",),
     "translate": ("deep_translator",),

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SUBMISSION",
         help="a JSON file or, if the name ends in .zip, the zip that platforms accept",
     )
-    parser.add_argument("--device", default="auto", help="cuda, mps or cpu (default: the best)")
+    parser.add_argument("--device", help="cuda, mps or cpu (default: the best)")
     parser.add_argument(
         "--system", metavar="FOLDER", help="the folder of the system.py that trained the model"
     )
@@ -31,9 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    predict_file(
-        args.model, args.input, args.out, {"device": args.device, **dict(args.set)}, args.system
-    )
+    overrides = dict(args.set) | ({"device": args.device} if args.device else {})
+    predict_file(args.model, args.input, args.out, overrides, args.system)
 
 
 def predict_file(

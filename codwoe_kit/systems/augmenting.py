@@ -39,7 +39,7 @@ def _synonym(words: list[str], synonyms: Synonyms, random: Generator) -> tuple[i
     if not choices:
         return None
     at, found = choices[random.integers(len(choices))]
-    return at, found[random.integers(len(found))]
+    return at, found[int(random.integers(len(found)))]
 
 
 def _replace(words: list[str], synonyms: Synonyms, random: Generator) -> None:
@@ -81,9 +81,9 @@ def augment(
 ) -> list[str]:
     """Changes `share` of the glosses, each in one way, once for every ten words."""
     varied = list(glosses)
-    for row in np.flatnonzero(random.random(len(glosses)) < share):
+    for row in np.flatnonzero(random.random(len(glosses)) < share).tolist():
         words = glosses[row].split()[:512]
-        change = CHANGES[changes[random.integers(len(changes))]]
+        change = CHANGES[changes[int(random.integers(len(changes)))]]
         for _ in range(max(1, len(words) // 10)):
             change(words, synonyms, random)
         varied[row] = " ".join(words)

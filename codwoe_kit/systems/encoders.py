@@ -10,6 +10,7 @@ from transformers import AutoConfig
 
 from codwoe_kit.arabic.normalising import strip_marks
 from codwoe_kit.errors import plural
+from codwoe_kit.files.output import replacing
 from codwoe_kit.training.batching import PADDING, TokenInputs
 from codwoe_kit.training.pretrained import load_pretrained, loading
 from codwoe_kit.training.settings import LoopSettings
@@ -70,6 +71,11 @@ class Encoder(nn.Module):
         self.tokenizer, self.model = load_pretrained(name, device, advice=ADVICE)
         self.width: int = self.model.config.hidden_size
         self.max_tokens = token_limit(self.model, max_tokens)
+
+    def save(self, folder: Path) -> None:
+        with replacing(folder) as draft:
+            self.model.save_pretrained(draft)
+            self.tokenizer.save_pretrained(draft)
 
     def tokenize(self, glosses: Sequence[str]) -> TokenInputs:
         """Each token's number plus one, since an encoder's token 0 is not always its padding."""

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import replacing
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.systems.encoders import Encoder, EncoderSettings
 from codwoe_kit.systems.heads import Output
 from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.training.batching import Inputs
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.dropout import Dropout
 from codwoe_kit.training.hardware import pick_device
@@ -63,7 +63,10 @@ def fine_tune(
         network.head.output.start(train.vectors)
         _quicken_dropout(encoder)
         inputs = encoder.tokenize(train.glosses)
-        vary = augment and (lambda random: encoder.tokenize(augment(train.glosses, random)))
+
+        def vary(random: np.random.Generator) -> Inputs:
+            return encoder.tokenize(augment(train.glosses, random)) if augment else inputs
+
         with _training_only(encoder.model, inputs.distinct() - 1):
             progress = fit(
                 network,
@@ -75,9 +78,7 @@ def fine_tune(
                 loss=network.head.output.loss,
             )
         if is_main_process():
-            with replacing(folder / f"{name}.encoder") as draft:
-                encoder.model.save_pretrained(draft)
-                encoder.tokenizer.save_pretrained(draft)
+            encoder.save(folder / f"{name}.encoder")
         progress.best = network.head.state_dict()
         return progress
 

@@ -12,7 +12,7 @@ from codwoe_kit.files.entries import Entries
 Predictor = Callable[[Sequence[str]], Mapping[str, Vectors]]
 """From glosses to a matrix for each target."""
 
-BUILT_IN = ("transformer", "rosetta-stone", "qamosy", "abed", "uwb")
+BUILT_IN = ("transformer", "rosetta-stone", "qamosy", "abed", "uwb", "ranker")
 
 
 class System(Protocol):

@@ -29,7 +29,7 @@ FORMAT_VERSION = 1
 MANIFEST = "model.json"
 
 _LOCK = ".lock"
-_PLACE = {"device", "precision", "translator_url", "translation_cache"}
+_PLACE = {"device", "precision", "cache", "translator_url", "translation_cache"}
 """Where the work is done, which does not make another model."""
 _TRANSLATORS = {"translations", "translation_model", "translator"}
 _AT_PREDICTION = {"device", "translator_url", "translation_cache", *_TRANSLATORS}
@@ -88,7 +88,7 @@ class Model:
 def load_model(
     folder: Path, overrides: Mapping[str, str] | None = None, recipe: Recipe | None = None
 ) -> Model:
-    """Nothing that a model says of itself runs code, sends text away or writes a file.
+    """Nothing that a model says of itself runs code, sends text away or names a file to write.
 
     Those come from `overrides`, or from `recipe`, which is the one that trained it.
     """

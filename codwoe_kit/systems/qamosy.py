@@ -50,9 +50,8 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         torch.manual_seed(settings.seed)
         network, output = _semi_decoder(features.shape[1], target, train.dimensions, settings)
         examples = Examples(FeatureInputs(features[: len(train)]), {target: train.vectors[target]})
-        held_out = dev and Examples(
-            FeatureInputs(features[len(train) :]), {target: dev.vectors[target]}
-        )
+        dev_inputs = FeatureInputs(features[len(train) :])
+        held_out = Examples(dev_inputs, {target: dev.vectors[target]}) if dev else None
         output.start(examples.vectors)
         return fit(
             network, examples, held_out, settings, checkpoint=checkpoint, label=target,

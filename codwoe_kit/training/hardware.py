@@ -3,10 +3,12 @@
 import os
 
 import torch
-from accelerate import Accelerator, PartialState
+from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
 from accelerate.state import AcceleratorState
 
 from codwoe_kit.errors import InputError, shown
+
+PRECISION_TYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -50,7 +52,10 @@ def start_accelerator(device: str, precision: str) -> Accelerator:
     state = processes(device)
     mixed = pick_precision(state.device, precision).replace("fp32", "no")
     AcceleratorState._reset_state()  # else a process keeps the precision of its first training
-    return Accelerator(cpu=state.device.type == "cpu", mixed_precision=mixed)
+    unused = DistributedDataParallelKwargs(find_unused_parameters=True)  # such as BERT's pooler
+    return Accelerator(
+        cpu=state.device.type == "cpu", mixed_precision=mixed, kwargs_handlers=[unused]
+    )
 
 
 def _launched_on_cpu() -> bool:

@@ -1,0 +1,142 @@
+"""Our own system: estimates from frozen encoders, blended for the task's own metric."""
+
+import logging
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.output import check_writable, reading
+from codwoe_kit.launch import is_main_process
+from codwoe_kit.systems.encoders import Encoder, EncoderSettings, check_encoders
+from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems.ranker.estimates import Lessons
+from codwoe_kit.systems.ranker.features import Features, make_features, summarise, summarise_once
+from codwoe_kit.systems.ranker.fitting import (
+    find_headwords,
+    fit_estimates,
+    mixer_vectors,
+)
+from codwoe_kit.systems.ranker.trading import choose_care, mix, new_mixer, train_mixer
+from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
+from codwoe_kit.training.hardware import PRECISION_TYPES, pick_device, pick_precision, processes
+from codwoe_kit.training.parts import restore_part, train_part, weights_path
+
+log = logging.getLogger(__name__)
+
+_MEMORY = "lessons.safetensors"
+_CACHE = "cache"
+_BLOCK = 8192
+"""Glosses predicted at once."""
+
+
+@dataclass(frozen=True)
+class Settings(EncoderSettings):
+    encoder: str = (
+        "sentence-transformers/LaBSE,sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    )
+    cache: str = ""
+    """A folder that keeps the encoded texts for other runs on the task."""
+    rank_only: bool = False
+    kept: float = 0.75
+    """The share to keep of its best gain in cosine and MSE over the mean vector."""
+    max_tokens: int = 64
+    epochs: int = 6
+    batch_size: int = 256
+    learning_rate: float = 4e-3
+    warmup: float = 1.0
+    weight_decay: float = 0.1
+
+    MOST_ENCODERS = 4
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require("kept", 0 <= self.kept <= 1, "from 0 to 1")
+
+
+def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
+    if not all(weights_path(folder, target).exists() for target in train.vectors):
+        _train(train, dev, settings, folder)
+    if is_main_process():
+        shutil.rmtree(folder / _CACHE, ignore_errors=True)
+
+
+def _train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
+    with processes(settings.device).main_process_first():
+        glosses, headwords, dev_glosses = encode_task(train, dev, settings, folder)
+    lessons, held_out = fit_estimates(train, dev, glosses, headwords, dev_glosses, settings.seed)
+    if is_main_process():
+        save_tensors(folder / _MEMORY, lessons.memory)
+    judged = lessons.evidence(dev_glosses, list(train.vectors)) if dev else held_out
+
+    def learn(target: str, checkpoint: Path) -> Progress:
+        vectors = mixer_vectors(train, dev, target)
+        mixer, progress = train_mixer(
+            lessons.space(target), held_out[target], {target: vectors}, settings, checkpoint
+        )
+        if not settings.rank_only:
+            truth = dev.vectors[target] if dev else vectors
+            choose_care(mixer, judged[target], truth, vectors.mean(0), settings.kept)
+            log.info(f"{target}: care for cosine {float(mixer.care):.2f}")
+        progress.best = mixer.state_dict()
+        return progress
+
+    for target in train.vectors:
+        train_part(folder, target, settings.device, partial(learn, target))
+
+
+def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
+    read = open_encoders(folder, settings)
+    lessons = Lessons(load_tensors(folder / _MEMORY)[0])
+    with reading(folder / _MEMORY):
+        sample = lessons.evidence(read([""]), list(dimensions))
+        mixers = {target: new_mixer(lessons.space(target), each) for target, each in sample.items()}
+    for target, mixer in mixers.items():
+        restore_part(mixer, folder, target)
+
+    def predictor(glosses: Sequence[str]) -> dict[str, Vectors]:
+        blocks: dict[str, list[Vectors]] = {target: [] for target in mixers}
+        for at in range(0, len(glosses), _BLOCK):
+            for target, each in lessons.evidence(
+                read(glosses[at : at + _BLOCK]), list(mixers)
+            ).items():
+                blocks[target].append(mix(mixers[target], each))
+        return {target: np.concatenate(each) for target, each in blocks.items()}
+
+    return predictor
+
+
+def encode_task(
+    train: Entries, dev: Entries | None, settings: Settings, folder: Path
+) -> tuple[Features, Features, Features]:
+    """The training glosses, their headwords and dev's glosses. Encoders are saved in `folder`."""
+    headwords = list(find_headwords(train))
+    texts = [*train.glosses, *headwords, *(dev.glosses if dev else ())]
+    check_encoders(settings.encoders)
+    precision = pick_precision(pick_device(settings.device), settings.precision)
+    cache, states = Path(settings.cache or folder / _CACHE), []
+    check_writable(cache)
+    for number, name in enumerate(settings.encoders):
+        encoder = Encoder(name, settings.max_tokens, settings.device)
+        if is_main_process():
+            encoder.save(_encoder_path(folder, number))
+        states.append(summarise_once(encoder, texts, PRECISION_TYPES[precision], cache))
+    features, size, end = make_features(states, texts), len(train), len(train) + len(headwords)
+    return features[:size], features[size:end], features[end:]
+
+
+def open_encoders(folder: Path, settings: Settings) -> Callable[[Sequence[str]], Features]:
+    encoders = [
+        Encoder(str(_encoder_path(folder, n).resolve()), settings.max_tokens, settings.device)
+        for n in range(len(settings.encoders))
+    ]
+    return lambda texts: make_features([summarise(each, texts) for each in encoders], texts)
+
+
+def _encoder_path(folder: Path, number: int) -> Path:
+    return folder / f"encoder-{number + 1}"
