@@ -4,7 +4,6 @@ Cosine wants the expected vector, which lies close to the targets' mean. Rank wa
 that mean, with the wide axes turned down. For each gloss the mixer chooses a blend of the two.
 """
 
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, pad
