@@ -51,15 +51,15 @@ def call(command: Command) -> float:
     return time.perf_counter() - started
 
 
-def measure(task: str, system: str, settings: Mapping[str, str], name: str = "") -> Path:
-    """Train and run one system, unless that is done. Only those without `name` enter the board."""
-    folder, data = Path("runs", task, name or system), Path("tasks", task)
+def measure(task: str, system: str, settings: Mapping[str, str]) -> Path:
+    """Train and run one system, unless that is done."""
+    folder, data = Path("runs", task, system), Path("tasks", task)
     if (folder / "timings.json").exists():
         return folder
     options = [system, "--task", str(data), *(f"--set={k}={v}" for k, v in settings.items())]
     resumed = (folder / "model").exists()
     training = call([CODWOE, "train", *options, "--out", folder / "model"])
-    team = [] if name else ["--team", system.replace("transformer", "baseline")]
+    team = ["--team", system.replace("transformer", "baseline")]
     call([CODWOE, "run", *options, "--out", folder, *team])
     found = find_task(data)
     model = load_trained(folder / "model", load_recipe(system, found.track, settings))

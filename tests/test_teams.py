@@ -107,7 +107,9 @@ def test_every_team_is_run_once_and_ranked_as_a_reimplementation(codwoe, toy_tas
     expected = dict.fromkeys(teams, "re-implementation; encoder bert")
     assert notes == expected | {"uwb": "re-implementation", "mean vector": ""}
     for suffix in ("html", "md", "csv", "tex"):  # two targets and the overall table
-        assert Path(f"board/leaderboard.{suffix}").read_text().count("re-implementation") == 12
+        text = Path(f"board/leaderboard.{suffix}").read_text()
+        assert text.count("re-implementation") - text.count(": re-implementation;") == 12
+        assert "re-implementation; encoder bert" in text
 
     write(task / "test.json", [row | {"gloss": "w1"} for row in read(task / "test.json")])
     assert "uwb: running" in codwoe(*command[:4], "--team", "uwb").err

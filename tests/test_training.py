@@ -64,9 +64,9 @@ def test_dropout_drops_its_share_at_every_position_and_keeps_the_mean(p):
 def test_a_prediction_does_not_depend_on_its_batch():
     network = Network(9, 10, layers=2, heads=4, dropout=0.3, length=8)
     glosses = [[1, 5, 2], [1, 6, 7, 8, 5, 2], [1, 2]]
-    alone = np.concatenate([predict(network, TokenInputs([gloss])) for gloss in glosses])
+    alone = np.concatenate([predict(network, TokenInputs([g]), {"t": 10})["t"] for g in glosses])
     assert alone.shape == (3, 10)
-    assert predict(network, TokenInputs(glosses)) == pytest.approx(alone, abs=1e-4)
+    assert predict(network, TokenInputs(glosses), {"t": 10})["t"] == pytest.approx(alone, abs=1e-4)
 
 
 @given(st.lists(st.integers(1, 30), min_size=1), st.integers(1, 90), st.integers(0, 9))

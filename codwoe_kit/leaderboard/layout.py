@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from codwoe_kit.errors import shown
 from codwoe_kit.leaderboard.board import Board, Row, Table
 from codwoe_kit.leaderboard.rules import DECIDING
 from codwoe_kit.scoring.metrics import METRICS
@@ -47,7 +48,7 @@ def columns_of(table: Table) -> list[Column]:
         Column("target", lambda row: Cell(row.target if table.overall else "")),
         *scores[1:],
         Column("upload", lambda row: Cell(row.upload), minor=True),
-        Column("note", lambda row: Cell(row.note)),
+        Column("note", lambda row: Cell(short_note(row))),
     ]
     return [
         c for n, c in enumerate(columns) if n < 2 or any(c.cell(row).text for row in table.rows)
@@ -77,7 +78,14 @@ def notes_of(board: Board) -> list[str]:
             f"The mean vector row predicts the gold's mean for every item. {MARK} marks a score "
             "worse than that one, in the upload that earned the rank: rank can be bought with MSE.",
         ]
-    return notes
+    rows = (row for table in board.tables for row in table.rows)
+    cut = (f"{row.team}: {row.note}" for row in rows if row.note != short_note(row))
+    return [*notes, *dict.fromkeys(f"{note.removesuffix('.')}." for note in cut)]
+
+
+def short_note(row: Row) -> str:
+    """What fits in a row. The whole note then stands below the tables."""
+    return shown(row.note.partition(";")[0], 24)
 
 
 def _score(metric: str, row: Row) -> Cell:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from codwoe_kit.leaderboard.board import Board
-from codwoe_kit.leaderboard.layout import MARK, columns_of, notes_of
+from codwoe_kit.leaderboard.layout import MARK, columns_of, notes_of, short_note
 
 
 @dataclass(frozen=True)
@@ -42,5 +42,10 @@ def as_html(board: Board) -> str:
         lstrip_blocks=True,
     )
     return environment.get_template("page.html").render(
-        board=board, notes=notes_of(board), columns_of=columns_of, make_axis=make_axis, mark=MARK
+        board=board,
+        notes=notes_of(board),
+        columns_of=columns_of,
+        short_note=short_note,
+        make_axis=make_axis,
+        mark=MARK,
     )
