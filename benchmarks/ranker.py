@@ -9,7 +9,6 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +33,8 @@ from codwoe_kit.systems.runs import read_training
 TASKS = ("cross-lingual", "arabic")
 RECIPES = ("ranker", "ranker-rank-only")
 SHOWN = ("rnk", "MSE", "cos")
+MARKS = {"ranker": "C0o", "ranker-rank-only": "C1D", "transformer": "C2s", "qamosy": "C3^"}
+MARKS |= {"rosetta-stone": "C4v", "abed": "C5P"}
 CACHE = "runs/encoded"
 SEEDS = (0, 1, 2)
 CARES = np.linspace(0, 1, 11)
@@ -163,8 +164,8 @@ def plot(reports: Mapping[str, Any], path: Path) -> None:
         axes = figure.add_subplot(2, (len(reports) + 1) // 2, n, title=title)
         axes.plot(*([each[key] for each in report["curve"]] for key in ("rnk", "cos")), c="grey")
         points = {name: report[name][0] for name in RECIPES} | report["rivals"]
-        for (name, scores), marker in zip(points.items(), cycle("oDs^vP*")):
-            axes.plot(scores["rnk"], scores["cos"], marker, label=name)
+        for name, scores in points.items():
+            axes.plot(scores["rnk"], scores["cos"], MARKS[name], label=name)
         axes.set(xlabel="dev rank (lower is better)", ylabel="cosine")
         axes.grid(alpha=0.3)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
