@@ -152,6 +152,10 @@ def test_a_time_limit_stops_the_training(run):
     assert len(read("run/model/network.history.json")["epochs"]) == 1
 
 
+def test_a_trailing_comma_names_no_encoder():
+    assert load_recipe("abed", "rd", {"encoder": "a/b, "}).settings.remark("rd") == "encoder b"
+
+
 def test_recipes_hold_the_published_settings():
     rosetta = load_recipe("rosetta-stone").settings
     assert [name.split("/")[0] for name in rosetta.encoders] == [

@@ -16,6 +16,7 @@ from codwoe_kit.systems.augmenting import CHANGES, Synonyms, augment, find_synon
 from codwoe_kit.systems.encoders import EncoderSettings, mean_state
 from codwoe_kit.systems.fine_tuning import fine_tune, load_fine_tuned
 from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.training.settings import comma_separated
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Settings(EncoderSettings):
 
     @property
     def changes(self) -> list[str]:
-        return [name.strip() for name in self.augmentations.split(",") if name.strip()]
+        return comma_separated(self.augmentations)
 
 
 class _Attention(nn.Module):

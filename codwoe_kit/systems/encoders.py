@@ -13,7 +13,7 @@ from codwoe_kit.errors import plural
 from codwoe_kit.files.output import replacing
 from codwoe_kit.training.batching import PADDING, TokenInputs
 from codwoe_kit.training.pretrained import load_pretrained, loading
-from codwoe_kit.training.settings import LoopSettings
+from codwoe_kit.training.settings import LoopSettings, comma_separated
 
 ADVICE = "choose another with --set encoder=NAME, a Hugging Face name or a local folder"
 
@@ -37,7 +37,7 @@ class EncoderSettings(LoopSettings):
 
     @property
     def encoders(self) -> list[str]:
-        return [name.strip() for name in self.encoder.split(",") if name.strip()]
+        return comma_separated(self.encoder)
 
     def remark(self, track: str) -> str:
         return name_encoders(self.encoder)
@@ -45,7 +45,7 @@ class EncoderSettings(LoopSettings):
 
 def name_encoders(setting: str) -> str:
     """Fit to publish: without the folders above an encoder's own."""
-    return "encoder " + ", ".join(Path(name.strip()).resolve().name for name in setting.split(","))
+    return "encoder " + ", ".join(Path(name).resolve().name for name in comma_separated(setting))
 
 
 def check_encoders(names: Iterable[str]) -> None:

@@ -29,7 +29,7 @@ FORMAT_VERSION = 1
 MANIFEST = "model.json"
 
 _LOCK = ".lock"
-_PLACE = {"device", "precision", "cache", "translator_url", "translation_cache"}
+_PLACE = {"device", "precision", "cache", "translation_cache"}
 """Where the work is done, which does not make another model."""
 _TRANSLATORS = {"translations", "translation_model", "translator"}
 _AT_PREDICTION = {"device", "translator_url", "translation_cache", *_TRANSLATORS}

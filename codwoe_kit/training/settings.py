@@ -8,6 +8,10 @@ from codwoe_kit.scoring.metrics import METRICS
 PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
 
+def comma_separated(setting: str) -> list[str]:
+    return [name.strip() for name in setting.split(",") if name.strip()]
+
+
 class Checked:
     """Refusals that name the setting, for a dataclass's `__post_init__`."""
 

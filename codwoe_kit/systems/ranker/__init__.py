@@ -72,7 +72,9 @@ def _train(train: Entries, dev: Entries | None, settings: Settings, folder: Path
     lessons, held_out = fit_estimates(train, dev, glosses, headwords, dev_glosses, settings.seed)
     if is_main_process():
         save_tensors(folder / _MEMORY, lessons.memory)
-    judged = lessons.evidence(dev_glosses, list(train.vectors)) if dev else held_out
+    judged = held_out
+    if dev and not settings.rank_only:
+        judged = lessons.evidence(dev_glosses, list(train.vectors))
 
     def learn(target: str, checkpoint: Path) -> Progress:
         vectors = mixer_vectors(train, dev, target)
@@ -102,9 +104,8 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
     def predictor(glosses: Sequence[str]) -> dict[str, Vectors]:
         blocks: dict[str, list[Vectors]] = {target: [] for target in mixers}
         for at in range(0, len(glosses), _BLOCK):
-            for target, each in lessons.evidence(
-                read(glosses[at : at + _BLOCK]), list(mixers)
-            ).items():
+            block = read(glosses[at : at + _BLOCK])
+            for target, each in lessons.evidence(block, list(mixers)).items():
                 blocks[target].append(mix(mixers[target], each))
         return {target: np.concatenate(each) for target, each in blocks.items()}
 
