@@ -1,15 +1,19 @@
 # make baseline [DATA=folder] [ARGS='--lang ar --track rd']
 # make submissions [DATA=folder] [ARGS='--set encoder=NAME']
 # make leaderboard [DATA=folder] [ARGS='--rule codwoe']
+# make demo [ARGS='--port 8001']
 # make test
 # make bench OFFICIAL=path/to/ArReverseDictionary [ARGS=scoring]
 # make benchmark-tasks SOURCES=folder
 # make benchmark-systems GLOVE=file
 # make benchmark-ranker
+# make benchmark-words SOURCES=folder GLOVE=file
+# make benchmark-lookup SOURCES=folder
 
 PYTHON ?= python3
 BIN := .venv/bin
 STARTER := tasks/starter
+DEMO := indexes/arramooz
 
 # Exported and quoted below, so that the shell takes any folder name as it is.
 override DATA := $(or $(value DATA),$(STARTER))
@@ -19,7 +23,8 @@ override GLOVE := $(value GLOVE)
 export DATA OFFICIAL SOURCES GLOVE
 TASK := $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
 
-.PHONY: baseline submissions leaderboard test bench benchmark-tasks benchmark-systems benchmark-ranker
+.PHONY: baseline submissions leaderboard demo test bench
+.PHONY: benchmark-tasks benchmark-systems benchmark-ranker benchmark-words benchmark-lookup
 .PRECIOUS: .venv/%.installed
 
 baseline: .venv/baseline.installed $(TASK)
@@ -32,6 +37,9 @@ submissions: .venv/teams.installed $(TASK)
 
 leaderboard: .venv/kit.installed
 	@$(BIN)/codwoe leaderboard submissions --gold "$$DATA" $(ARGS)
+
+demo: .venv/lookup.installed $(DEMO)/index.json
+	@$(BIN)/codwoe serve --index $(DEMO) --open $(ARGS)
 
 test: .venv/all.installed
 	$(BIN)/ruff check .
@@ -52,8 +60,17 @@ benchmark-systems: .venv/all.installed
 benchmark-ranker: .venv/all.installed
 	$(BIN)/python -m benchmarks.ranker
 
+benchmark-words: .venv/all.installed
+	$(BIN)/python -m benchmarks.words "$$SOURCES" "$$GLOVE" $(ARGS)
+
+benchmark-lookup: .venv/all.installed
+	$(BIN)/python -m benchmarks.lookup "$$SOURCES"
+
 $(STARTER)/task.toml: | .venv/baseline.installed
 	$(BIN)/codwoe data build starter --out $(STARTER)
+
+$(DEMO)/index.json: | .venv/lookup.installed
+	$(BIN)/codwoe index --dictionary arramooz --lang ar --out $(DEMO)
 
 .venv/%.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(if $(filter-out kit,$*),[$*])'

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.measuring import CODWOE, Command, Rows, Setup, peak_megabytes, seconds
 from codwoe_kit.building.sgns import save_vectors
-from codwoe_kit.building.word_vectors import WordVectors
+from codwoe_kit.files.word_vectors import WordVectors
 
 SIZES = (58_000, 580_000)
 LETTERS = list("بتثجحخدذرزسشصضطظعغفقكلمنه")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.measuring import CODWOE
 from codwoe_kit.building.dictionaries.wordnets import without_examples
-from codwoe_kit.building.word_vectors import WordVectors, load_vectors
 from codwoe_kit.files.sheets import read_rows, write_rows
+from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 
 ENCODER = "distilbert/distilbert-base-multilingual-cased"
 CORPUS = "arabic_wikipedia/corpus.txt.gz"

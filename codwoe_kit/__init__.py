@@ -6,6 +6,7 @@ from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.scoring.checking import check_format
 from codwoe_kit.scoring.gold import Gold, load_gold
 from codwoe_kit.scoring.scores import Result, Scores, score
+from codwoe_kit.scoring.word_ranking import Vocabulary, load_vocabulary
 from codwoe_kit.version import __version__
 
 __all__ = [
@@ -15,10 +16,12 @@ __all__ = [
     "Result",
     "Scores",
     "Stemmer",
+    "Vocabulary",
     "__version__",
     "check_format",
     "load_gold",
     "load_stemmer",
+    "load_vocabulary",
     "normalise",
     "score",
 ]

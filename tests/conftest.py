@@ -1,4 +1,5 @@
 import json
+import shutil
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -6,10 +7,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from codwoe_kit.cli import main
 from codwoe_kit.translation import services
-from tests.support import write_encoder, write_toy_task
+from tests.support import write_encoder, write_toy_task, write_word_task
 
 settings.register_profile("kit", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("kit")
@@ -45,6 +47,11 @@ def codwoe(capsys):
 @pytest.fixture(scope="session")
 def toy_task(tmp_path_factory):
     return write_toy_task(tmp_path_factory.mktemp("tasks") / "toy")
+
+
+@pytest.fixture(scope="session")
+def word_task(tmp_path_factory):
+    return write_word_task(tmp_path_factory.mktemp("tasks") / "named")
 
 
 @pytest.fixture(scope="session")
@@ -89,3 +96,14 @@ def server(monkeypatch):
         yield http
         finished.set()
         http.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not program:
+        pytest.skip("no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])

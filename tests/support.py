@@ -174,3 +174,43 @@ def write_teams(folder="teams", count=300):
     for name, content in uploads.items():
         write(Path(folder, name), content)
     return truth
+
+
+NAMED = [f"h{a} k{b}" if a % 3 else f"h{a + 6 * b}" for a in range(6) for b in range(4)]
+
+
+def write_word_task(folder):
+    """Each of 24 words has a vector, and glosses of two telling words and a random one."""
+    random = np.random.default_rng(0)
+    vectors = random.normal(size=(len(NAMED), 8)).round(3)
+    for split, copies, first in (("train", 12, 0), ("dev", 1, 1000), ("test", 1, 2000)):
+        rows = [
+            {"id": f"en.{first + row}", "word": NAMED[n], "sgns": vectors[n].tolist()}
+            | {"gloss": f"w{n // 4} w{6 + n % 4} w{random.integers(10, 20)}"}
+            for row, n in enumerate(list(range(len(NAMED))) * copies)
+        ]
+        write(folder / f"{split}.json", rows)
+    lines = zip(NAMED, vectors, strict=True)
+    write(
+        folder / "vectors.txt",
+        "".join(f"{w.replace(' ', '_')} {' '.join(map(str, v))}\n" for w, v in lines),
+    )
+    return folder
+
+
+def write_seq2seq(folder, kind):
+    import torch
+    import transformers
+
+    tokens = ["[PAD]", "[SEP]", "[CLS]", "[UNK]", "[MASK]", "word", ":"]
+    tokens += [f"{stem}{n}" for stem in "whk" for n in range(24)]
+    sizes = {"d_model": 32, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(tokens), decoder_start_token_id=0, dropout_rate=0.0, **sizes
+    )
+    config.tokenizer_class = "BertTokenizer"
+    torch.manual_seed(0)
+    transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(folder)
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocab=vocabulary, eos_token="[SEP]").save_pretrained(folder)
+    return folder

@@ -15,7 +15,7 @@ from codwoe_kit.arabic.stemming import stemmers_at_hand
 from codwoe_kit.building.fallback import find_targets
 from codwoe_kit.building.senses import Sense
 from codwoe_kit.building.sgns import save_vectors
-from codwoe_kit.building.word_vectors import WordVectors, load_vectors
+from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 from tests.support import SHARED, write
 
 VECTORS = {"مدرسه": [1, 0], "بيت": [0, 2], "كبير": [4, 6], "قلم": [3, 3], "نهر": [5, 7]}

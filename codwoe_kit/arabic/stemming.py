@@ -59,7 +59,7 @@ def stemmers_at_hand(language: str, camel_db: Path | None, farasa_jar: Path | No
     """CAMeL and Farasa where they are set up, else simplemma if it knows the language."""
     camel = camel_db or (language == "ar" and find_spec("camel_tools") and _camel_database())
     chosen = ["camel"] * bool(camel) + ["farasa"] * bool(farasa_jar)
-    return chosen or ["simplemma"] * (language in _simplemma_languages())
+    return chosen or ["simplemma"] * (language in simplemma_languages())
 
 
 def _version(package: str) -> str:
@@ -68,7 +68,7 @@ def _version(package: str) -> str:
     return f"{package} {version(package)}"
 
 
-def _simplemma_languages() -> Iterable[str]:
+def simplemma_languages() -> Iterable[str]:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     return SUPPORTED_LANGUAGES
@@ -77,7 +77,7 @@ def _simplemma_languages() -> Iterable[str]:
 def _simplemma(language: str) -> Stemmer:
     from simplemma import lemmatize
 
-    if language not in _simplemma_languages():
+    if language not in simplemma_languages():
         raise InputError(f"simplemma does not know the language '{shown(language)}'")
     origin = _version("simplemma")
     return Stemmer("simplemma", origin, lambda tokens: [lemmatize(t, language) for t in tokens])

@@ -13,13 +13,14 @@ from codwoe_kit.arabic.forms import without_headword
 from codwoe_kit.arabic.normalising import spelling
 from codwoe_kit.arabic.stemming import Stemmer
 from codwoe_kit.building.fallback import comes_from_gloss, find_targets
-from codwoe_kit.building.saving import as_entries, check_destination, save_task
+from codwoe_kit.building.saving import as_entries, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense
 from codwoe_kit.building.splits import HELD_OUT_SHARE, split_at_random, split_senses
-from codwoe_kit.building.word_vectors import Floats, WordVectors
 from codwoe_kit.errors import InputError, Problems, shown
 from codwoe_kit.files.entries import read_entries
+from codwoe_kit.files.output import check_new_folder
 from codwoe_kit.files.tasks import find_task
+from codwoe_kit.files.word_vectors import Floats, WordVectors
 
 if TYPE_CHECKING:
     from codwoe_kit.building.contextual import Encoder
@@ -65,7 +66,7 @@ def held_out_headwords(folder: Path) -> set[str]:
 
 
 def build_task(plan: Plan, folder: Path) -> Summary:
-    check_destination(folder)
+    check_new_folder(folder)
     rejected = list(plan.dictionary.rejected)
     senses = _usable(plan.dictionary.senses, plan.keep_out, rejected)
     vectors, steps = _targets(plan, senses) if senses else ({}, [])

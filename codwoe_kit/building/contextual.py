@@ -9,7 +9,7 @@ import torch
 from tqdm import tqdm
 
 from codwoe_kit.arabic.normalising import strip_marks
-from codwoe_kit.building.word_vectors import Floats
+from codwoe_kit.files.word_vectors import Floats
 from codwoe_kit.training.pretrained import load_pretrained
 
 _BATCH_TOKENS = 2048

@@ -12,8 +12,8 @@ import numpy as np
 from codwoe_kit.arabic.normalising import words
 from codwoe_kit.arabic.stemming import Stemmer
 from codwoe_kit.building.senses import Sense
-from codwoe_kit.building.word_vectors import Floats, WordVectors
 from codwoe_kit.errors import InputError
+from codwoe_kit.files.word_vectors import Floats, WordVectors
 
 
 def comes_from_gloss(step: str) -> bool:

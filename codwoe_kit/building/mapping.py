@@ -7,7 +7,7 @@ import numpy as np
 
 from codwoe_kit.arabic.normalising import spelling, words
 from codwoe_kit.building.senses import Sense
-from codwoe_kit.building.word_vectors import WordVectors
+from codwoe_kit.files.word_vectors import WordVectors
 
 COLUMNS = ["enId", "word", "pos", "gloss", "translation", "chosen"]
 COLUMNS += ["arword", "arpos", "argloss", "id", "similarity"]

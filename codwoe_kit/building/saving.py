@@ -10,20 +10,13 @@ from codwoe_kit.building.senses import Rejected, Sense, tidy
 from codwoe_kit.building.splits import Splits
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import check_new_file, check_writable, whole
+from codwoe_kit.files.output import whole
 from codwoe_kit.files.sheets import write_rows
 from codwoe_kit.files.tasks import FORMAT_VERSION
 from codwoe_kit.files.writing import write_entries
 from codwoe_kit.version import __version__
 
 REJECTED = "rejected.csv"
-
-
-def check_destination(folder: Path) -> None:
-    if folder.is_dir() and not any(folder.iterdir()):
-        check_writable(folder.resolve().parent)
-    else:
-        check_new_file(folder)
 
 
 def as_entries(

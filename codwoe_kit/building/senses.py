@@ -10,7 +10,7 @@ from codwoe_kit.errors import InputError
 from codwoe_kit.files import limits
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
-_LONGEST = {"word": 500, "gloss": 20_000}
+_LONGEST = {"word": limits.WORD_LENGTH, "gloss": 20_000}
 
 
 @dataclass(frozen=True, slots=True)

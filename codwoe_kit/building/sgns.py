@@ -13,11 +13,11 @@ from gensim.models.word2vec import LineSentence
 from tqdm import tqdm
 
 from codwoe_kit.arabic.normalising import normalise, words
-from codwoe_kit.building.origin import describe_file
-from codwoe_kit.building.word_vectors import WordVectors
 from codwoe_kit.errors import InputError
+from codwoe_kit.files.origin import describe_file
 from codwoe_kit.files.output import whole
 from codwoe_kit.files.text import kind_of, open_text
+from codwoe_kit.files.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
 

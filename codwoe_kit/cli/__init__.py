@@ -11,11 +11,14 @@ from codwoe_kit.cli import (
     bundle,
     check_format,
     data,
+    index,
     leaderboard,
+    lookup,
     predict,
     revdict,
     run,
     score,
+    serve,
     submissions,
     train,
 )
@@ -35,6 +38,9 @@ COMMANDS = {
     "revdict": revdict,
     "leaderboard": leaderboard,
     "bundle": bundle,
+    "index": index,
+    "lookup": lookup,
+    "serve": serve,
 }
 
 EXTRAS = {
@@ -44,6 +50,7 @@ EXTRAS = {
         *("simplemma", "tomli_w", "xlsxwriter"),
     ),
     "encoders": ("sentence_transformers", "sklearn", "transformers"),
+    "lookup": ("anyio", "fastapi", "uvicorn", "wordfreq"),
     "camel": ("camel_tools",),
     "farasa": ("farasa",),
     "translate": ("deep_translator",),

@@ -34,6 +34,7 @@ def execute(args: argparse.Namespace) -> None:
     if args.json:
         files = [
             {"file": f.source, "language": f.language, "items": len(f), "targets": f.dimensions}
+            | ({"words": max(map(len, f.ranked))} if f.ranked else {})
             for f in submission.files
         ]
         print(json.dumps({"ok": True, "files": files}, indent=1))
@@ -43,5 +44,7 @@ def execute(args: argparse.Namespace) -> None:
         print(f"  {plural(len(file), 'item')}, language '{file.language}'")
         for target, length in file.dimensions.items():
             print(f"  {shown(target)}: {plural(length, 'number')} each")
+        if file.ranked:
+            print(f"  words: up to {max(map(len, file.ranked)):,} each")
     if not args.test:
         log.info("note: add --test TEST_FILE to check the ids against the test items")

@@ -7,6 +7,9 @@ from pathlib import Path
 from types import ModuleType
 
 from codwoe_kit.files.tasks import TRACKS
+from codwoe_kit.scoring.word_ranking import COMMON, Vocabulary, load_vocabulary
+
+Parser = argparse.ArgumentParser | argparse._ArgumentGroup
 
 
 def path(text: str) -> Path:
@@ -49,6 +52,10 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 
 
+def add_device(parser: Parser) -> None:
+    parser.add_argument("--device", default="auto", help="cuda, mps or cpu (default: the best)")
+
+
 def add_set(parser: argparse.ArgumentParser, effect: str) -> None:
     parser.add_argument(
         "--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help=effect
@@ -83,3 +90,35 @@ def add_task(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="train only this target; may be repeated (default: every target)",
     )
+
+
+def add_vectors_format(parser: Parser) -> None:
+    parser.add_argument(
+        "--vectors-format",
+        choices=("text", "binary", "gensim"),
+        help="(default: binary for .bin; gensim, a pickle, for .mdl, .model and .kv; else text)",
+    )
+
+
+def add_vocabulary(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("finding the word")
+    group.add_argument(
+        "--vocabulary",
+        type=path,
+        metavar="VECTORS",
+        help="also rank each vector among all the words of this word2vec or GloVe file",
+    )
+    group.add_argument(
+        "--common",
+        type=whole_number(1),
+        default=COMMON,
+        metavar="N",
+        help="its first N words count as the commonest (default: %(default)s)",
+    )
+    add_vectors_format(group)
+
+
+def vocabulary_from(args: argparse.Namespace) -> Vocabulary | None:
+    if not args.vocabulary:
+        return None
+    return load_vocabulary(args.vocabulary, args.common, args.vectors_format)

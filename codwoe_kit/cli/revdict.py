@@ -53,7 +53,8 @@ def execute(args: argparse.Namespace) -> None:
         if vars(args)[step] and not vars(args)[file]:
             args.usage_error(f"--{step} needs --{file}")
 
-    from codwoe_kit.systems.models import MANIFEST, load_model
+    from codwoe_kit.systems.manifest import MANIFEST
+    from codwoe_kit.systems.models import load_model
     from codwoe_kit.systems.runs import read_glosses
 
     first, *_ = [peek_table(one_source(file)) for file in files]
@@ -76,7 +77,7 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
-    from codwoe_kit.systems.models import train_model
+    from codwoe_kit.systems.model_training import train_model
     from codwoe_kit.systems.recipes import load_recipe
     from codwoe_kit.systems.runs import read_training
 

@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--team", type=_team, help="also copy the finished upload to submissions/TEAM/<task>/"
     )
     options.add_json(parser)
+    options.add_vocabulary(parser)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -32,7 +33,9 @@ def execute(args: argparse.Namespace) -> None:
     recipe = load_recipe(args.system, task.track, dict(args.set))
     folder = args.out or Path("runs", task.name, recipe.name)
     splits = read_task(task, args.target)
-    result = run(recipe, splits, folder, overwrite=args.overwrite)
+    result = run(
+        recipe, splits, folder, overwrite=args.overwrite, vocabulary=options.vocabulary_from(args)
+    )
     if result is None:
         return
     upload = folder / UPLOAD
@@ -43,7 +46,12 @@ def execute(args: argparse.Namespace) -> None:
         return
     reason = "" if task.gold else " (the test gold is not at hand)"
     print(f"\nScores on {result.split}{reason}:\n")
-    print(as_table({recipe.name: result.scores, "mean vector": result.constant}))
+    vectors = any(key in result.scores for key in result.constant)
+    print(
+        as_table(
+            {recipe.name: result.scores} | ({"mean vector": result.constant} if vectors else {})
+        )
+    )
     if result.note:
         print(f"\n{recipe.name}: {result.note}")
     print(f"\nUpload: {upload} (answers {splits.items.source})", flush=True)
@@ -55,7 +63,7 @@ def execute(args: argparse.Namespace) -> None:
         "\nNext:\n"
         f"  check it   codwoe check-format {quote(str(upload))} --test {given}\n"
         f"  beat it    codwoe run {quote(args.system)} {where} --out {trial} --set KEY=VALUE\n"
-        "  Lower rank wins; chance is 0.5. docs/baseline.md and docs/systems.md list the settings."
+        f"  Lower rank wins{'; chance is 0.5' * vectors}. The pages in docs/ list the settings."
     )
 
 

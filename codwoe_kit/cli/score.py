@@ -7,12 +7,13 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.output import refuse_overwriting
+from codwoe_kit.files.output import refuse_overwriting, write_text
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.scoring.gold import LABELS
 from codwoe_kit.scoring.metrics import METRICS
 from codwoe_kit.scoring.report import as_json, as_table, remove_scores, write_scores
-from codwoe_kit.scoring.two_cores import score_files
+from codwoe_kit.scoring.scores import score_checked
+from codwoe_kit.scoring.two_cores import read_files
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--metrics",
         type=_metrics,
         metavar="A,B",
-        help=f"from {', '.join(METRICS)}, or all (default: all but rnk_strict)",
+        help=f"from {', '.join(METRICS)}, or all (default: all but rnk_strict and L2)",
     )
     parser.add_argument(
         "--by",
@@ -53,7 +54,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="also break the scores down by fallback step or part of speech; may be repeated",
     )
+    parser.add_argument(
+        "--report",
+        type=options.path,
+        metavar="FILE",
+        help="write an HTML report on the errors here; it shows the gold's words",
+    )
     options.add_json(parser)
+    options.add_vocabulary(parser)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -66,10 +74,12 @@ def execute(args: argparse.Namespace) -> None:
         output = options.path(args.output_file)
         if output.is_dir() or args.output_file.endswith("/"):
             output /= _OFFICIAL_OUTPUT
-    if output:
-        refuse_overwriting(output, submission, gold, *_data_in(submission), *_data_in(gold))
+    for written in filter(None, [output, args.report]):
+        given = filter(None, [submission, gold, args.vocabulary])
+        refuse_overwriting(written, *given, *_data_in(submission), *_data_in(gold))
     try:
-        scores = score_files(submission, gold, args.metrics)
+        checked, prepared = read_files(submission, gold)
+        scores = score_checked(checked, prepared, args.metrics, options.vocabulary_from(args))
         if args.json:
             report = json.dumps(as_json(scores, args.by), indent=1)
         else:
@@ -82,6 +92,10 @@ def execute(args: argparse.Namespace) -> None:
         log.info(f"note: {note}")
     if output:
         write_scores(output, scores)
+    if args.report:
+        from codwoe_kit.leaderboard.diagnosis import error_report
+
+        write_text(args.report, error_report(checked, prepared, scores))
     print(report)
 
 

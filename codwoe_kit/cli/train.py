@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.systems.models import train_model
+    from codwoe_kit.systems.model_training import train_model
     from codwoe_kit.systems.recipes import load_recipe
     from codwoe_kit.systems.runs import read_training
 

@@ -24,6 +24,8 @@ class Entries:
     vectors: Mapping[str, Vectors] = field(default_factory=dict)
     texts: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
     source: str = ""
+    ranked: Sequence[Sequence[str]] | None = None
+    """A submission's words for each item, best first."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -31,6 +33,12 @@ class Entries:
     @property
     def glosses(self) -> list[str]:
         return [gloss or "" for gloss in self.texts["gloss"]]
+
+    @property
+    def headwords(self) -> Sequence[str | None]:
+        """The words that the vectors belong to: on the cross-lingual track, the Arabic ones."""
+        key = "arword" if any(self.texts.get("arword", ())) else "word"
+        return self.texts.get(key, [None] * len(self))
 
     @property
     def dimensions(self) -> dict[str, int]:
@@ -43,6 +51,7 @@ class Entries:
             {target: vectors[list(rows)] for target, vectors in self.vectors.items()},
             {key: [values[row] for row in rows] for key, values in self.texts.items()},
             self.source,
+            self.ranked and [self.ranked[row] for row in rows],
         )
 
     def fingerprint(self) -> str:
@@ -61,6 +70,17 @@ def read_entries(source: Source, texts: Collection[str] = (), *, vectors: bool =
     """Read a split. With `vectors` it must have targets; without, they are not looked at."""
     table = read_table(source, texts)
     return checked_entries(table, table.dimensions() if vectors else None)
+
+
+def read_answers(source: Source, texts: Collection[str]) -> Entries:
+    """Read a split whose answers are vectors or, failing those, a `word` in every item."""
+    table = read_table(source, texts)
+    return checked_answers(table, table.dimensions())
+
+
+def checked_answers(table: Table, dimensions: Mapping[str, int]) -> Entries:
+    words_alone = not dimensions and all(table.texts.get("word", [None]))
+    return checked_entries(table, None if words_alone else dimensions)
 
 
 def checked_entries(table: Table, dimensions: Mapping[str, int] | None) -> Entries:

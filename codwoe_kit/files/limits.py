@@ -6,7 +6,11 @@ BYTES = 2 * 2**30
 ITEM_BYTES = 2**20
 ITEMS = 1_000_000
 NUMBERS = 80_000_000
-"""Vector components in all the files of one upload."""
+"""Vector components and ranked words in all the files of one upload."""
+
+RANKED = 1_000
+"""The words that one item may rank."""
+WORD_LENGTH = 500
 
 KEYS = 1_000
 NESTING = 32

@@ -93,3 +93,10 @@ def check_new_file(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path}: already exists; remove it or choose another --out")
     check_writable(path.resolve().parent)
+
+
+def check_new_folder(folder: Path) -> None:
+    if folder.is_dir() and not any(folder.iterdir()):
+        check_writable(folder.resolve().parent)
+    else:
+        check_new_file(folder)

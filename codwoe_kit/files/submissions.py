@@ -7,6 +7,7 @@ from pathlib import Path
 
 from codwoe_kit.errors import InputError, collecting, listed, shown
 from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.sources import find_upload
 from codwoe_kit.files.tables import Table, read_table
 
@@ -18,6 +19,8 @@ class Expected:
     ids: Sequence[str]
     dimensions: Mapping[str, int]
     """Empty where the targets are not known."""
+    words: bool = True
+    """Whether ranked words can be scored."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +68,16 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
                 for key in found
                 if key not in targets
             ]
-        if not targets:
+        ranks = table.rankings.meant and (wanted is None or wanted.words)
+        if ranks:
+            table.rankings.check(len(table.ids), table.label, table.problems)
+        elif table.rankings.meant:
+            (notes if targets else problems).append(
+                f"{table.source}: '{WORDS}' cannot be scored, since the gold lacks a 'word'"
+            )
+        if not targets and not ranks:
             problems.append(_no_target(table, wanted))
-        for key in targets:
+        for key in [*targets, *[WORDS] * ranks]:
             if (table.language, key) in owners:
                 problems.append(
                     f"{table.source}: two files predict '{shown(key)}' for '{table.language}'; "
@@ -84,7 +94,7 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
             )
         problems += table.sentences()
         if not problems:
-            files.append(_in_order(table, targets, wanted.ids if wanted else table.ids))
+            files.append(_in_order(table, targets, ranks, wanted.ids if wanted else table.ids))
     if problems:
         raise InputError(*problems)
     return Submission(files, notes)
@@ -128,9 +138,10 @@ def _check_ids(table: Table, ids: Sequence[str]) -> list[str]:
     ]
 
 
-def _in_order(table: Table, targets: Iterable[str], ids: Sequence[str]) -> Entries:
+def _in_order(table: Table, targets: Iterable[str], ranks: bool, ids: Sequence[str]) -> Entries:
     vectors = {key: table.columns[key].vectors() for key in targets}
-    entries = Entries(table.language, table.ids, vectors, source=table.source)
+    ranked = list(table.rankings.lists.values()) if ranks else None
+    entries = Entries(table.language, table.ids, vectors, source=table.source, ranked=ranked)
     if list(ids) == table.ids:
         return entries
     rows_of: dict[str, list[int]] = {}

@@ -13,6 +13,7 @@ from codwoe_kit.errors import InputError, Problems, listed, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Column
 from codwoe_kit.files.items import read_items
+from codwoe_kit.files.ranked import WORDS, Rankings
 from codwoe_kit.files.sources import Source
 
 _ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
@@ -32,6 +33,7 @@ class Table:
     keys: dict[str, None] = field(default_factory=dict)
     texts: dict[str, list[str | None]] = field(default_factory=dict)
     columns: dict[str, Column] = field(default_factory=dict)
+    rankings: Rankings = field(default_factory=Rankings)
     problems: Problems = field(default_factory=Problems)
     language: str = ""
     numbers: int = 0
@@ -118,6 +120,8 @@ def _add(table: Table, row: int, item: Mapping[Any, Any]) -> None:
                 table.columns[key] = Column()
         if key not in _TEXT_KEYS:
             table.numbers += table.columns[key].add(row, value)
+    if WORDS in fields:
+        table.numbers += table.rankings.add(row, fields[WORDS])
 
 
 def _settle_language(table: Table) -> None:

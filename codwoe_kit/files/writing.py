@@ -12,6 +12,7 @@ from codwoe_kit.files import limits
 from codwoe_kit.files.columns import in_range
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import whole
+from codwoe_kit.files.ranked import WORDS
 
 
 def write_entries(path: Path, entries: Entries) -> None:
@@ -37,6 +38,8 @@ def write_entries(path: Path, entries: Entries) -> None:
 def _dump(stream: IO[bytes], entries: Entries) -> None:
     vectors = {key: np.ascontiguousarray(values) for key, values in entries.vectors.items()}
     columns: dict[str, Any] = {"id": entries.ids, **entries.texts, **vectors}
+    if entries.ranked is not None:
+        columns[WORDS] = entries.ranked
     stream.write(b"[")
     for row in range(len(entries)):
         item = {key: values[row] for key, values in columns.items()}

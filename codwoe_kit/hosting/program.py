@@ -11,10 +11,10 @@ from pathlib import Path
 
 from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.files.output import write_text
-from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.scoring.metrics import ALL_METRICS
 from codwoe_kit.scoring.report import write_scores
-from codwoe_kit.scoring.scores import Scores
-from codwoe_kit.scoring.two_cores import score_files
+from codwoe_kit.scoring.scores import Scores, score_checked
+from codwoe_kit.scoring.two_cores import read_files
 
 _OUTPUTS = ("scores.json", "scores.txt", "detailed_results.html")
 _REPORT = """<!doctype html>
@@ -41,7 +41,7 @@ def main(argv: Sequence[str]) -> int:
     for name in _OUTPUTS:
         (output / name).unlink(missing_ok=True)
     try:
-        scores = score_files(source / "res", source / "ref")
+        scores = score_checked(*read_files(source / "res", source / "ref"))
     except InputError as error:
         verdict = "The upload is refused:"
         if isinstance(error, GoldError):
@@ -55,9 +55,11 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _report(scores: Scores) -> str:
-    titles = [METRICS[metric].title for metric in scores.results[0].per_item]
-    rows = [_row("th", ["language", "target", "items", *titles])]
+    rows: list[str] = []
     for result in scores.results:
+        titles = [ALL_METRICS[metric].title for metric in result.means]
+        if (heading := _row("th", ["language", "target", "items", *titles])) not in rows:
+            rows.append(heading)
         means = (f"{value:.6f}" for value in result.means.values())
         rows.append(_row("td", [result.language, result.target, str(len(result.ids)), *means]))
     notes = "".join(f"<p>Note: {escape(note)}</p>" for note in scores.notes)

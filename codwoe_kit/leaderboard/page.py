@@ -33,7 +33,7 @@ def make_axis(values: Iterable[float], start: float, end: float) -> Axis:
     return Axis([round(n * step, 10) for n in range(first, last + 1)], start, end)
 
 
-def as_html(board: Board) -> str:
+def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -41,11 +41,15 @@ def as_html(board: Board) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template("page.html").render(
+    return environment.get_template(template).render(make_axis=make_axis, **values)
+
+
+def as_html(board: Board) -> str:
+    return render(
+        "page.html",
         board=board,
         notes=notes_of(board),
         columns_of=columns_of,
         short_note=short_note,
-        make_axis=make_axis,
         mark=MARK,
     )

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from codwoe_kit.files.teams import is_own_file, read_note
 from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.leaderboard.field import Entry, Field, Refusal
 from codwoe_kit.scoring.gold import Gold
-from codwoe_kit.scoring.scores import Scores, score, score_constant, signature
+from codwoe_kit.scoring.scores import Scores, read_both, score_checked, score_constant, signature
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,7 @@ def find_uploads(
 
 
 def score_uploads(folder: Path, uploads: Sequence[tuple[str, Path]], gold: Gold) -> Field:
+    gold.require_vectors(gold.entries)
     gold.prepare()
     entries: list[Entry] = []
     refused = []
@@ -126,6 +128,10 @@ def _outcome(team: Path | None, path: Path, gold: Gold) -> Scores | str:
     if not is_own_file(path, team):
         return "is not a file in the team's folder, but a link or the like"
     try:
-        return score(path, gold)
+        upload, _ = read_both(path, gold)
     except InputError as error:
         return "; ".join(error.problems).replace(shown(path, 500), shown(path.name, 255))
+    files = [replace(file, ranked=None) for file in upload.files if file.vectors]
+    if not files:
+        return "holds only ranked words, and the board ranks vectors"
+    return score_checked(replace(upload, files=files), gold)

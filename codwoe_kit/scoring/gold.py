@@ -1,6 +1,7 @@
 """Gold, checked and prepared once so that any number of submissions can be scored against it."""
 
 import hashlib
+import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import numpy as np
 from codwoe_kit.errors import GoldError, InputError, Problems, shown
 from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
 from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries, checked_entries, read_entries
+from codwoe_kit.files.entries import Entries, checked_answers, read_answers
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.submissions import Expected
 from codwoe_kit.files.tables import peek_table
@@ -23,6 +24,7 @@ PathLike = str | os.PathLike[str]
 
 LABELS = ("step", "pos")
 """What the gold may say of an item, to break scores down by."""
+_TEXTS = (*LABELS, "word", "arword")
 
 
 class Gold:
@@ -43,7 +45,29 @@ class Gold:
         self._fingerprints: dict[str, str] = {}
 
     def expected(self) -> dict[str, Expected]:
-        return {lang: Expected(each.ids, each.dimensions) for lang, each in self.entries.items()}
+        return {
+            language: Expected(each.ids, each.dimensions, all(each.headwords))
+            for language, each in self.entries.items()
+        }
+
+    def require_vectors(self, languages: Iterable[str]) -> None:
+        """Gold of words alone can score nothing but ranked words."""
+        for language in languages:
+            if not (entries := self.entries[language]).vectors:
+                raise GoldError(f"{entries.source}: holds no vectors, only words")
+
+    def words(self, language: str) -> list[str]:
+        entries = self.entries[language]
+        if not all(entries.headwords):
+            raise GoldError(f"{entries.source}: needs a 'word' in every item to score words")
+        return [word or "" for word in entries.headwords]
+
+    def word_fingerprint(self, languages: Collection[str]) -> str:
+        pairs = [
+            sorted(zip(self.entries[each].ids, self.words(each), strict=True))
+            for each in sorted(languages)
+        ]
+        return hashlib.sha256(json.dumps(pairs).encode()).hexdigest()[:12]
 
     def fingerprint(self, languages: Collection[str]) -> str:
         for language in set(languages) - set(self._fingerprints):
@@ -59,7 +83,8 @@ class Gold:
             block = slice(start, start + 256)
             error = np.subtract(predicted[block], truth[block], dtype=np.float64)
             squared_error[block] = np.einsum("ij,ij->i", error, error) / truth.shape[1]
-        return Comparison(squared_error, *place(predicted, self._prepared(language, target)))
+        placed = place(predicted, self._prepared(language, target))
+        return Comparison(truth.shape[1], squared_error, *placed)
 
     def prepare(self) -> None:
         """Do now the work that the first score would otherwise do."""
@@ -99,11 +124,11 @@ def load_gold(
     """
     with _blaming_gold():
         if not isinstance(gold, str | os.PathLike):
-            table = table_from_memory("the gold", gold, language=language, texts=LABELS)
+            table = table_from_memory("the gold", gold, language=language, texts=_TEXTS)
             dimensions = table.dimensions()
             if isinstance(gold, Mapping):
                 dimensions = {key: each.usual_length() for key, each in table.columns.items()}
-            return Gold([checked_entries(table, dimensions)])
+            return Gold([checked_answers(table, dimensions)])
         sources = find_gold(Path(gold))
         if only and len(sources) > 1:
             languages = [peek_table(source).language for source in sources]
@@ -113,7 +138,7 @@ def load_gold(
 
 
 def read_gold(sources: Iterable[Source]) -> Gold:
-    return Gold(read_entries(source, LABELS) for source in sources)
+    return Gold(read_answers(source, _TEXTS) for source in sources)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
-"""The metrics. Each is one declaration: a value for every item, whose mean is the score."""
+"""The metrics. Each is one declaration: a value for every item, averaged into the score."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from codwoe_kit.scoring.ranking import Floats
 class Comparison:
     """How each prediction lies to the gold: all that a metric is computed from."""
 
+    dimension: int
     squared_error: Floats
     cosine: Floats
     better: Floats
@@ -21,13 +23,23 @@ class Comparison:
     """Gold items whose cosine is equal, the target included."""
 
 
+@dataclass(frozen=True, eq=False)
+class Placing:
+    """Where each item's own word came, from 0: all that a word metric is computed from."""
+
+    rank: Floats
+    common: Floats | None = None
+    """1 where the word is among the commonest, else NaN, which no average counts."""
+
+
 @dataclass(frozen=True)
 class Metric:
     key: str
     title: str
     lower_is_better: bool
-    per_item: Callable[[Comparison], Floats]
+    per_item: Callable[[Any], Floats]
     default: bool = True
+    average: Callable[[Floats], Any] = np.mean
 
 
 def _precision_at(k: int) -> Metric:
@@ -47,8 +59,41 @@ METRICS = {
         _precision_at(10),
         # The KSAA-RD paper's equation 1. Only on request: it gives all zeros a perfect score.
         Metric("rnk_strict", "strict rank", True, lambda c: c.better / len(c.better), False),
+        Metric("L2", "L2", True, lambda c: np.sqrt(c.squared_error * c.dimension), False),
     )
 }
+
+
+def _accuracy_at(k: int) -> Metric:
+    return Metric(f"acc_at_{k}", f"acc@{k}", False, lambda p: (p.rank < k).astype(float))
+
+
+def _on_common_words(metric: Metric) -> Metric:
+    return replace(
+        metric, key=f"common_{metric.key}", per_item=lambda p: metric.per_item(p) * p.common
+    )
+
+
+WORD_METRICS = {
+    metric.key: metric
+    for metric in (
+        Metric("median_rank", "median rank", True, lambda p: p.rank, average=np.median),
+        *map(_accuracy_at, (1, 10, 100)),
+    )
+}
+COMMON_METRICS = {metric.key: metric for metric in map(_on_common_words, WORD_METRICS.values())}
+ALL_METRICS = METRICS | WORD_METRICS | COMMON_METRICS
+
+
+def word_values(placing: Placing) -> dict[str, Floats]:
+    metrics = WORD_METRICS | ({} if placing.common is None else COMMON_METRICS)
+    return {key: metric.per_item(placing) for key, metric in metrics.items()}
+
+
+def averages(per_item: Mapping[str, Floats]) -> dict[str, float]:
+    """Without the metrics that no item counts for."""
+    counted = {key: values[~np.isnan(values)] for key, values in per_item.items()}
+    return {key: float(ALL_METRICS[key].average(v)) for key, v in counted.items() if len(v)}
 
 
 def choose_metrics(keys: Iterable[str] | None) -> list[Metric]:

@@ -6,6 +6,7 @@ block by block; the pairs that rounding could have put on the wrong side are red
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from codwoe_kit.files.columns import Vectors
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
+_Matrix = TypeVar("_Matrix", bound=Vectors)
 
 TIE = 1e-14
 """Cosines this close are equal: float64 rounding alone can part them by nearly as much."""
@@ -38,10 +40,10 @@ class Directions:
     """A bound on the error in the difference of two products with `rough`."""
 
 
-def _to_unit(vectors: Floats) -> Floats:
+def to_unit(vectors: _Matrix) -> _Matrix:
     """Scale the rows, in place, to length 1. Zero rows stay zero."""
     for start in range(0, len(vectors), 128):
-        rows = vectors[start : start + 128]
+        rows: Vectors = vectors[start : start + 128]
         lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         if lengths.min() < 1e-100:  # squares underflow; a power of two rescales exactly
             rows[:] = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
@@ -58,7 +60,7 @@ def find_directions(gold: Vectors) -> Directions:
     numbers: dict[bytes, int] = {}
     of_item = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
     _, first, copies = np.unique(of_item, return_index=True, return_counts=True)
-    exact = _to_unit(gold[first].astype(np.float64, copy=False))
+    exact = to_unit(gold[first].astype(np.float64, copy=False))
     rough = np.empty(exact.shape, np.float32)
     np.subtract(exact, exact.mean(axis=0), out=rough, casting="same_kind")
     longest = float(np.sqrt(np.einsum("ij,ij->i", rough, rough).max()))
@@ -74,7 +76,7 @@ def place(predicted: Vectors, gold: Directions) -> tuple[Floats, Floats, Floats]
     scratch = np.empty((min(step, count), len(gold.exact)), np.float32)
     for start in range(0, count, step):
         block = slice(start, start + step)
-        guesses, own = _to_unit(predicted[block].astype(np.float64)), gold.of_item[block]
+        guesses, own = to_unit(predicted[block].astype(np.float64)), gold.of_item[block]
         cosine[block] = np.einsum("ij,ij->i", guesses, gold.exact[own])
         better[block], tied[block] = _count(guesses, own, gold, scratch[: len(own)])
     return np.clip(cosine, -1, 1), better, tied

@@ -1,44 +1,65 @@
 """Scores as a table for people, as JSON for programs, and as the platforms' scores file."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+
+import numpy as np
 
 from codwoe_kit.errors import shown
 from codwoe_kit.files.output import write_json, write_text
-from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.scoring.metrics import ALL_METRICS, COMMON_METRICS, METRICS, WORD_METRICS
 from codwoe_kit.scoring.scores import Scores
 
 FORMAT_VERSION = 1
 
-_SCORE_LINE = re.compile(rf'\s*"?(?:{"|".join(METRICS)})_[\w.+-]+"?: ?[-+.\de]+,?|[{{}}]')
+_FAMILIES = (("", METRICS), ("", WORD_METRICS), ("The commonest words:\n", COMMON_METRICS))
+_SCORE_LINE = re.compile(rf'\s*"?(?:{"|".join(ALL_METRICS)})_[\w.+-]+"?: ?[-+.\de]+,?|[{{}}]')
 
 
 def as_table(scores: Mapping[str, Scores], by: Sequence[str] = ()) -> str:
     """One row for each system, language and target; then the first's breakdowns."""
     first = next(iter(scores.values()))
-    tables = [_table(scores, "system"), *(_table(first.by(label), label) for label in by)]
+    parts = [(scores, "system"), *((first.by(label), label) for label in by)]
+    tables = [
+        heading + plain_table(rows, labels=(title, "lang", "target"))
+        for systems, title in parts
+        for heading, metrics in _FAMILIES
+        if (rows := _rows(systems, title, metrics))
+    ]
     return "\n\n".join([*tables, f"signature: {first.signature}"])
 
 
-def _table(scores: Mapping[str, Scores], title: str) -> str:
-    """A lone unnamed system gets no column."""
+def plain_table(rows: Sequence[Mapping[str, str]], labels: Collection[str]) -> str:
+    """The columns in `labels` are set to the left, and the others, numbers, to the right."""
     from tabulate import tabulate
 
-    rows = [
-        ({title: shown(system)} if system else {})
-        | {"lang": result.language, "target": result.target, "items": str(len(result.ids))}
-        | {_heading(metric): f"{value:.6f}" for metric, value in result.means.items()}
-        for system, each in scores.items()
-        for result in each.results
-    ]
-    rows.sort(key=lambda row: (row["lang"], row["target"]))
-    align = ["left" if key in (title, "lang", "target") else "right" for key in rows[0]]
+    align = ["left" if key in labels else "right" for key in rows[0]]
     return tabulate(rows, headers="keys", disable_numparse=True, colalign=align)
 
 
-def _heading(key: str) -> str:
-    return f"{METRICS[key].title} ({'-' if METRICS[key].lower_is_better else '+'})"
+def cells(means: Mapping[str, float]) -> dict[str, str]:
+    """Under each metric's title, with the direction in which it is better."""
+    return {
+        f"{metric.title} ({'-' if metric.lower_is_better else '+'})": (
+            f"{value:.1f}" if metric.key.endswith("median_rank") else f"{value:.6f}"
+        )
+        for metric, value in ((ALL_METRICS[key], value) for key, value in means.items())
+    }
+
+
+def _rows(
+    scores: Mapping[str, Scores], title: str, metrics: Collection[str]
+) -> list[dict[str, str]]:
+    """A lone unnamed system gets no column."""
+    rows = []
+    for system, each in scores.items():
+        for result in each.results:
+            if means := {key: value for key, value in result.means.items() if key in metrics}:
+                count = np.count_nonzero(~np.isnan(result.per_item[next(iter(means))]))
+                names = {"lang": result.language, "target": result.target, "items": str(count)}
+                rows.append(({title: shown(system)} if system else {}) | names | cells(means))
+    return sorted(rows, key=lambda row: (row["lang"], row["target"]))
 
 
 def as_json(scores: Scores, by: Sequence[str] = ()) -> dict[str, object]:

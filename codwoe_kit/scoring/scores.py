@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, plural, shown
 from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
 from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.submissions import Submission, Upload, check_upload, read_upload
-from codwoe_kit.scoring.gold import Gold, PathLike, load_gold
-from codwoe_kit.scoring.metrics import choose_metrics
+from codwoe_kit.scoring.gold import LABELS, Gold, PathLike, load_gold
+from codwoe_kit.scoring.metrics import Placing, averages, choose_metrics, word_values
 from codwoe_kit.scoring.ranking import Floats
+from codwoe_kit.scoring.word_ranking import Vocabulary, rank_in_lists, rank_in_vocabulary
 from codwoe_kit.version import __version__
 
 
@@ -31,7 +33,8 @@ class Result:
 
     @property
     def means(self) -> dict[str, float]:
-        return {metric: float(values.mean()) for metric, values in self.per_item.items()}
+        """Each metric's score: the mean of its values, or for a median rank their median."""
+        return averages(self.per_item)
 
     def by(self, label: str) -> dict[str, "Result"]:
         """The items of each `step` or `pos`, still ranked among all the gold items."""
@@ -89,11 +92,19 @@ def score(
     gold: Gold | PathLike | Arrays | Items,
     *,
     metrics: Iterable[str] | None = None,
+    vocabulary: Vocabulary | None = None,
 ) -> Scores:
     """Score a file, folder or zip, a list of items, or `{target: matrix}` in the gold's order.
 
+    With `vocabulary`, each vector is also ranked among all of its words.
     Raises `InputError` with every cause, or its subclass `GoldError` if the gold is at fault.
     """
+    return score_checked(*read_both(submission, gold), metrics, vocabulary)
+
+
+def read_both(
+    submission: PathLike | Arrays | Items, gold: Gold | PathLike | Arrays | Items
+) -> tuple[Submission, Gold]:
     if isinstance(submission, str | os.PathLike):
         upload = read_upload(Path(submission))
         if not upload.tables:
@@ -109,9 +120,7 @@ def score(
             "the submission", submission, language=first.language, ids=first.ids
         )
         upload = Upload([table])
-    checked = check_upload(upload, gold.expected())
-    del upload  # reordered vectors are copies: free the first
-    return score_checked(checked, gold, metrics)
+    return check_upload(upload, gold.expected()), gold
 
 
 def score_constant(train: Entries, gold: Gold) -> Scores:
@@ -123,18 +132,53 @@ def score_constant(train: Entries, gold: Gold) -> Scores:
 
 
 def score_checked(
-    submission: Submission, gold: Gold, metrics: Iterable[str] | None = None
+    submission: Submission,
+    gold: Gold,
+    metrics: Iterable[str] | None = None,
+    vocabulary: Vocabulary | None = None,
 ) -> Scores:
     chosen = choose_metrics(metrics)
-    results = []
+    if vocabulary and metrics is None:
+        chosen += choose_metrics(["L2"])
+    if vocabulary and len({file.language for file in submission.files}) > 1:
+        raise InputError("a vocabulary is of one language; score one language's file")
+    results, notes, with_words = [], list(submission.notes), set()
     for file in submission.files:
+        values: dict[str, dict[str, Floats]] = {}
         for target, predicted in file.vectors.items():
+            gold.require_vectors([file.language])
             comparison = gold.compare(file.language, target, predicted)
-            per_item = {metric.key: metric.per_item(comparison) for metric in chosen}
-            labels = gold.entries[file.language].texts
-            results.append(Result(file.language, target, file.ids, per_item, labels))
+            values[target] = {metric.key: metric.per_item(comparison) for metric in chosen}
+        for target, placing in _place_words(file, gold, vocabulary, notes):
+            values.setdefault(target, {}).update(word_values(placing))
+            with_words.add(file.language)
+        texts = gold.entries[file.language].texts
+        labels = {label: texts[label] for label in LABELS if label in texts}
+        results += [Result(file.language, t, file.ids, each, labels) for t, each in values.items()]
+    if vocabulary and not with_words:
+        raise InputError("the submission does not predict the target that the vocabulary fits")
     results.sort(key=lambda result: (result.language, result.target))
-    return Scores(results, signature(gold, {each.language for each in results}), submission.notes)
+    parts = [signature(gold, {each.language for each in results})]
+    parts += [f"words:{gold.word_fingerprint(with_words)}"] if with_words else []
+    parts += [vocabulary.signature] if vocabulary else []
+    return Scores(results, "|".join(parts), notes)
+
+
+def _place_words(
+    file: Entries, gold: Gold, vocabulary: Vocabulary | None, notes: list[str]
+) -> Iterator[tuple[str, Placing]]:
+    common = None
+    if vocabulary:
+        rows = vocabulary.rows(gold.words(file.language))
+        common = np.where((rows >= 0) & (rows < vocabulary.common), 1, np.nan)
+        target = file.vectors and vocabulary.target(gold.entries[file.language].dimensions)
+        if isinstance(target, str) and target in file.vectors:
+            if lacking := int((rows < 0).sum()):
+                notes.append(f"{plural(lacking, 'item')} ranked last: not in the vocabulary")
+            ranks = rank_in_vocabulary(file.vectors[target], rows, vocabulary.vectors.matrix)
+            yield target, Placing(ranks, common)
+    if file.ranked is not None:
+        yield WORDS, Placing(rank_in_lists(file.ranked, gold.words(file.language)), common)
 
 
 def signature(gold: Gold, languages: Collection[str]) -> str:

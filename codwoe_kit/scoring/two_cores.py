@@ -1,4 +1,4 @@
-"""Scores large files with the upload read in a second process, since parsing holds the GIL.
+"""Reads large files with the upload in a second process, since parsing holds the GIL.
 
 For commands only: a library call must not fork a program whose threads it does not know.
 """
@@ -6,29 +6,28 @@ For commands only: a library call must not fork a program whose threads it does 
 import os
 import pickle
 import signal
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.submissions import Upload, check_upload, read_upload
+from codwoe_kit.files.submissions import Submission, Upload, check_upload, read_upload
 from codwoe_kit.files.tasks import find_gold
 from codwoe_kit.launch import cores_to_fork_on
-from codwoe_kit.scoring.gold import load_gold
-from codwoe_kit.scoring.scores import Scores, score, score_checked
+from codwoe_kit.scoring.gold import Gold, load_gold
+from codwoe_kit.scoring.scores import read_both
 
 _WORTHWHILE_BYTES = 2**23
 
 
-def score_files(submission: Path, gold: Path, metrics: Iterable[str] | None = None) -> Scores:
-    """The same scores and refusals as `score`."""
+def read_files(submission: Path, gold: Path) -> tuple[Submission, Gold]:
+    """The same results and refusals as `read_both`."""
     if submission.is_fifo() or not _worthwhile(gold):
-        return score(submission, gold, metrics=metrics)
+        return read_both(submission, gold)
     with _reading(submission) as upload:
         prepared = load_gold(gold)
         prepared.prepare()
-        checked = check_upload(upload(), prepared.expected())
-    return score_checked(checked, prepared, metrics)
+        return check_upload(upload(), prepared.expected()), prepared
 
 
 def _worthwhile(gold: Path) -> bool:

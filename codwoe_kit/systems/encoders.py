@@ -66,9 +66,11 @@ def as_read(glosses: Sequence[str], max_tokens: int) -> list[str]:
 
 
 class Encoder(nn.Module):
-    def __init__(self, name: str, max_tokens: int, device: str = "cpu") -> None:
+    def __init__(
+        self, name: str, max_tokens: int, device: str = "cpu", head: str = "AutoModel"
+    ) -> None:
         super().__init__()
-        self.tokenizer, self.model = load_pretrained(name, device, advice=ADVICE)
+        self.tokenizer, self.model = load_pretrained(name, device, head, ADVICE)
         self.width: int = self.model.config.hidden_size
         self.max_tokens = token_limit(self.model, max_tokens)
 

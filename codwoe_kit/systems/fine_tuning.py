@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from torch import Tensor, nn
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.systems.encoders import Encoder, EncoderSettings
-from codwoe_kit.systems.heads import Output
+from codwoe_kit.systems.heads import Output, Weigh
 from codwoe_kit.systems.interface import Predictor
 from codwoe_kit.training.batching import Inputs
 from codwoe_kit.training.checkpoints import Progress
@@ -38,9 +39,12 @@ class _Network(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.head = _Head(encoder.width, pooling, dimensions)
+        self.frozen = False
 
     def forward(self, tokens: Tensor) -> Tensor:
-        vectors: Tensor = self.head.output(self.head.pooling(*self.encoder(tokens)))
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not self.frozen):
+            encoded = self.encoder(tokens)
+        vectors: Tensor = self.head.output(self.head.pooling(*encoded))
         return vectors
 
 
@@ -53,6 +57,9 @@ def fine_tune(
     settings: EncoderSettings,
     folder: Path,
     augment: Augment | None = None,
+    *,
+    weigh: Weigh | None = None,
+    freeze_after: int = 0,
 ) -> None:
     """Train the part `name` of the model in `folder`, unless it is finished."""
 
@@ -61,11 +68,16 @@ def fine_tune(
         encoder = Encoder(encoder_name, settings.max_tokens)
         network = _Network(encoder, pooling, train.dimensions)
         network.head.output.start(train.vectors)
-        _quicken_dropout(encoder)
+        quicken_dropout(encoder)
         inputs = encoder.tokenize(train.glosses)
 
         def vary(random: np.random.Generator) -> Inputs:
             return encoder.tokenize(augment(train.glosses, random)) if augment else inputs
+
+        def freeze(epoch: int) -> None:
+            if 0 < freeze_after <= epoch:
+                network.frozen = True
+                encoder.zero_grad(set_to_none=True)  # the optimiser then passes over them
 
         with _training_only(encoder.model, inputs.distinct() - 1):
             progress = fit(
@@ -75,7 +87,8 @@ def fine_tune(
                 settings,
                 checkpoint=checkpoint,
                 label=f"{name} ({Path(encoder_name).name})",
-                loss=network.head.output.loss,
+                loss=partial(network.head.output.loss, weigh=weigh),
+                before_epoch=freeze,
             )
         if is_main_process():
             encoder.save(folder / f"{name}.encoder")
@@ -136,7 +149,7 @@ def _training_only(model: Any, tokens: Tensor) -> Iterator[None]:
     model.set_input_embeddings(embedding)
 
 
-def _quicken_dropout(network: nn.Module) -> None:
+def quicken_dropout(network: nn.Module) -> None:
     for name, module in list(network.named_modules()):
         if isinstance(module, nn.Dropout):
             network.set_submodule(name, Dropout(module.p))

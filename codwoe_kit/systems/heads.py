@@ -1,11 +1,14 @@
 """The last layer of a network that predicts every target, and the loss that goes with it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor, nn
 
 from codwoe_kit.files.columns import Vectors
+
+Weigh = Callable[[Tensor, Tensor], Tensor]
+"""From a batch's predictions and targets to a weight for each item."""
 
 
 class Output(nn.Module):
@@ -37,7 +40,9 @@ class Output(nn.Module):
         vectors: Tensor = self.centre + self.spread * self.linear(features).float()
         return vectors
 
-    def loss(self, predicted: Tensor, targets: Tensor) -> Tensor:
+    def loss(self, predicted: Tensor, targets: Tensor, weigh: Weigh | None = None) -> Tensor:
         """The mean over the targets of MSE as a share of the target's variance."""
-        errors = ((predicted - targets) / self.spread).square().split(self._sizes, 1)
-        return torch.stack([error.mean() for error in errors]).mean()
+        errors = ((predicted - targets) / self.spread).square()
+        if weigh:
+            errors = errors * weigh(predicted, targets)[:, None]
+        return torch.stack([error.mean() for error in errors.split(self._sizes, 1)]).mean()

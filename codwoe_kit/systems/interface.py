@@ -11,8 +11,11 @@ from codwoe_kit.files.entries import Entries
 
 Predictor = Callable[[Sequence[str]], Mapping[str, Vectors]]
 """From glosses to a matrix for each target."""
+WordRanker = Callable[[Sequence[str], int], Sequence[Sequence[str]]]
+"""From glosses and a count to that many distinct candidates for each, best first."""
 
-BUILT_IN = ("transformer", "rosetta-stone", "qamosy", "abed", "uwb", "ranker")
+BUILT_IN: tuple[str, ...] = ("transformer", "rosetta-stone", "qamosy", "abed", "uwb", "ranker")
+BUILT_IN += ("mean-vectors", "bert", "t5")
 
 
 class System(Protocol):
@@ -24,6 +27,22 @@ class System(Protocol):
 
     def load(self, folder: Path, settings: Any, dimensions: Mapping[str, int]) -> Predictor:
         """Open what `train` saved."""
+
+
+class WordSystem(Protocol):
+    """What a system has in place of `load` if its settings' `ranks_words` is true."""
+
+    def load_ranker(self, folder: Path, settings: Any, candidates: Sequence[str]) -> WordRanker: ...
+
+
+def ranks_words(settings: Any) -> bool:
+    return getattr(settings, "ranks_words", False) is True
+
+
+def require_headwords(entries: Entries) -> list[str]:
+    if not all(entries.headwords):
+        raise InputError(f"{entries.source}: this system needs a 'word' in every training item")
+    return [word or "" for word in entries.headwords]
 
 
 def import_system(name: str) -> System:

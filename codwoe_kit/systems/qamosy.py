@@ -1,30 +1,27 @@
 """A re-implementation of Qamosy's system: frozen SBERT vectors and a "semi-decoder" on top."""
 
 import logging
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import torch
-from sentence_transformers import SentenceTransformer
 from torch import nn
 
 from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import replacing
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.encoders import ADVICE, EncoderSettings, as_read, token_limit
+from codwoe_kit.systems.encoders import EncoderSettings
 from codwoe_kit.systems.heads import Output
 from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems.sentences import SentenceEncoder
 from codwoe_kit.training.batching import FeatureInputs
 from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
 from codwoe_kit.training.dropout import Dropout
 from codwoe_kit.training.hardware import pick_device, processes
 from codwoe_kit.training.loop import Examples, fit, predict_each
 from codwoe_kit.training.parts import restore_part, train_part, weights_path
-from codwoe_kit.training.pretrained import loading
 
 log = logging.getLogger(__name__)
 
@@ -61,11 +58,10 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
     finished = all(weights_path(folder, target).exists() for target in train.vectors)
     everyone = processes(settings.device)
     if everyone.is_main_process and not finished and not (folder / _FEATURES).exists():
-        encoder = _open(settings.encoder, settings)
+        encoder = SentenceEncoder(settings.encoder, settings.max_tokens, settings.device)
         log.info(f"encoding the glosses with {settings.encoder}")
-        features = _encode(encoder, [*train.glosses, *(dev.glosses if dev else ())], settings)
-        with replacing(folder / _ENCODER) as draft:
-            encoder.save_pretrained(str(draft), create_model_card=False)
+        features = encoder([*train.glosses, *(dev.glosses if dev else ())])
+        encoder.save(folder / _ENCODER)
         save_tensors(folder / _FEATURES, {"features": features})
     everyone.wait_for_everyone()
     for target in train.vectors:
@@ -75,15 +71,17 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
 
 
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
-    encoder = _open(str((folder / _ENCODER).resolve()), settings)
-    width = _encode(encoder, [""], settings).shape[1]
+    encoder = SentenceEncoder(
+        str((folder / _ENCODER).resolve()), settings.max_tokens, settings.device
+    )
+    width = encoder([""]).shape[1]
     networks = {}
     for target in dimensions:
         network, _ = _semi_decoder(width, target, dimensions, settings)
         restore_part(network, folder, target)
         networks[target] = network.to(pick_device(settings.device))
     return lambda glosses: predict_each(
-        networks, FeatureInputs(_encode(encoder, glosses, settings).numpy()), dimensions
+        networks, FeatureInputs(encoder(glosses).numpy()), dimensions
     )
 
 
@@ -98,23 +96,3 @@ def _semi_decoder(
     ]
     output = Output(widths[-1], {target: dimensions[target]})
     return nn.Sequential(nn.LayerNorm(width), *hidden, output), output
-
-
-def _open(name: str, settings: Settings) -> SentenceTransformer:
-    """An encoder that is not an SBERT model gives the mean of its token vectors."""
-    device = str(pick_device(settings.device))
-    with loading(name, ADVICE):
-        encoder = SentenceTransformer(name, device=device, trust_remote_code=False).float()
-        encoder.max_seq_length = token_limit(encoder.transformers_model, settings.max_tokens)
-    return encoder
-
-
-def _encode(
-    encoder: SentenceTransformer, glosses: Sequence[str], settings: Settings
-) -> torch.Tensor:
-    texts = as_read(glosses, settings.max_tokens)
-    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    distinct = encoder.encode(
-        list(rows), batch_size=64, convert_to_tensor=True, show_progress_bar=sys.stderr.isatty()
-    )
-    return distinct.cpu()[[rows[text] for text in texts]]

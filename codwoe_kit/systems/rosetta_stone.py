@@ -21,7 +21,8 @@ from codwoe_kit.scoring.scores import score
 from codwoe_kit.systems.encoders import EncoderSettings, check_encoders, name_encoders
 from codwoe_kit.systems.fine_tuning import fine_tune, load_fine_tuned
 from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.models import finished_manifest, load_model
+from codwoe_kit.systems.manifest import finished_manifest
+from codwoe_kit.systems.models import load_model
 from codwoe_kit.systems.translating import TranslationSettings, translated
 from codwoe_kit.training.hardware import processes
 from codwoe_kit.training.parts import weights_path

@@ -9,17 +9,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, shown
-from codwoe_kit.files.entries import Entries, read_entries
+from codwoe_kit.files.entries import Entries, read_answers, read_entries
 from codwoe_kit.files.output import reading_json, whole, write_json, write_text
 from codwoe_kit.files.sources import Source
+from codwoe_kit.files.submissions import Submission
 from codwoe_kit.files.tasks import Task
 from codwoe_kit.files.teams import NOTE
 from codwoe_kit.files.writing import write_entries
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.gold import Gold, read_gold
 from codwoe_kit.scoring.report import as_json
-from codwoe_kit.scoring.scores import Scores, score, score_constant
-from codwoe_kit.systems.models import MANIFEST, holds_model, load_trained, train_model
+from codwoe_kit.scoring.scores import Scores, score, score_checked, score_constant
+from codwoe_kit.scoring.word_ranking import Vocabulary
+from codwoe_kit.systems.interface import ranks_words
+from codwoe_kit.systems.manifest import MANIFEST
+from codwoe_kit.systems.model_training import headwords_of, holds_model, train_model
+from codwoe_kit.systems.models import load_trained
 from codwoe_kit.systems.recipes import Recipe
 
 MODEL, UPLOAD, SCORES = "model", "submission.zip", "scores.json"
@@ -58,7 +63,7 @@ def read_training(
     train_file: Source, dev_file: Source | None, targets: Collection[str] = ()
 ) -> tuple[Entries, Entries | None]:
     """Both splits, with the chosen targets or else all of the training file's."""
-    train = read_entries(train_file, TEXTS)
+    train = read_answers(train_file, TEXTS)
     for target in targets:
         if target not in train.vectors:
             raise InputError(
@@ -67,7 +72,7 @@ def read_training(
     train = _only(train, targets or train.vectors)
     if dev_file is None:
         return train, None
-    dev = read_entries(dev_file, TEXTS)
+    dev = read_answers(dev_file, TEXTS)
     _check_like(dev, train)
     return train, _only(dev, train.vectors)
 
@@ -85,21 +90,35 @@ def read_task(task: Task, targets: Collection[str] = ()) -> Splits:
     return Splits(task, train, dev, items, gold)
 
 
-def run(recipe: Recipe, splits: Splits, folder: Path, *, overwrite: bool) -> Run | None:
+def run(
+    recipe: Recipe,
+    splits: Splits,
+    folder: Path,
+    *,
+    overwrite: bool,
+    vocabulary: Vocabulary | None = None,
+) -> Run | None:
     """Train, predict and score. Of several processes, only the main one returns the result."""
     task, train, dev, gold = splits.task, splits.train, splits.dev, splits.gold
+    if vocabulary:  # refuse now what scoring would refuse after the training
+        gold.words(train.language)
+        if not ranks_words(recipe.settings):
+            vocabulary.target(train.dimensions)
     train_model(recipe, train, dev, folder / MODEL, overwrite=overwrite)
     if not is_main_process():
         return None
     (folder / SCORES).unlink(missing_ok=True)
-    model = load_trained(folder / MODEL, recipe)
+    candidates = (
+        headwords_of(train, dev, *gold.entries.values()) if ranks_words(recipe.settings) else ()
+    )
+    model = load_trained(folder / MODEL, recipe, candidates)
     predicted = model.predict(splits.items)
     for name in ("predictions.json", UPLOAD):
         write_entries(folder / name, predicted)
     if dev and task.test and not task.gold:
-        scores = score(model.predict(dev).vectors, gold)
+        scores = score_checked(Submission([model.predict(dev)], ()), gold, vocabulary=vocabulary)
     else:
-        scores = score(folder / UPLOAD, gold)
+        scores = score(folder / UPLOAD, gold, vocabulary=vocabulary)
     split = "test" if task.gold else "dev"
     result = Run(split, scores, score_constant(train, gold), recipe.note_on(task.track))
     write_json(folder / SCORES, result.as_json() | {"inputs": _stamp(splits, folder)})

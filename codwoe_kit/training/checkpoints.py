@@ -29,6 +29,11 @@ class Progress:
 def save_tensors(path: Path, tensors: Mapping[str, torch.Tensor], notes: object = None) -> None:
     with whole(path) as draft:
         on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+        owners = {tensor.data_ptr(): name for name, tensor in on_cpu.items()}
+        on_cpu = {  # safetensors refuses tied weights
+            name: tensor if owners[tensor.data_ptr()] == name else tensor.clone()
+            for name, tensor in on_cpu.items()
+        }
         try:
             save_file(on_cpu, draft, {"notes": json.dumps(notes)})
         except SafetensorError as error:

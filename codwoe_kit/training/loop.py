@@ -70,6 +70,7 @@ def fit(
     label: str,
     groups: Iterable[dict[str, Any]] | None = None,
     loss: Loss = nn.functional.mse_loss,
+    before_epoch: Callable[[int], None] | None = None,
 ) -> Progress:
     """Train, going on from `checkpoint` if it exists, and leave the best weights in `network`.
 
@@ -107,6 +108,8 @@ def fit(
         if reason := _reason_to_stop(progress, settings):
             log.info(f"{label}: stopping early, since {reason}")
             break
+        if before_epoch:
+            before_epoch(epoch)
         started = time.perf_counter()
         mean_loss = _epoch(accelerator, objective, stepper, train, targets, settings, epoch, label)
         if not math.isfinite(mean_loss):

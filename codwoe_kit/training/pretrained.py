@@ -15,8 +15,8 @@ ADVICE = "give a Hugging Face name or a local folder"
 
 @contextmanager
 def loading(name: str, advice: str = ADVICE) -> Iterator[None]:
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
         yield
     except Exception as error:  # the hub, the formats and the models each have their own kinds

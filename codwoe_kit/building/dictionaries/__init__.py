@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from codwoe_kit.building.dictionaries import arramooz, lmf, tabular, wordnets
-from codwoe_kit.building.origin import describe_file
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, sort_out
 from codwoe_kit.errors import InputError
+from codwoe_kit.files.origin import describe_file
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.text import kind_of
 

@@ -9,6 +9,7 @@ from codwoe_kit.arabic.stemming import STEMMERS, load_stemmer, stemmers_at_hand
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
 from codwoe_kit.files.entries import TARGET_NAME
+from codwoe_kit.files.output import check_new_folder
 
 if TYPE_CHECKING:
     from codwoe_kit.building.builder import Plan, Summary
@@ -21,6 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("preset", nargs="?", choices=["starter"], help="the built-in Arabic task")
     parser.add_argument("--out", type=options.path, required=True, metavar="TASK")
     parser.add_argument("--lang", type=data_options.language, help="the headwords' language")
+    parser.add_argument(
+        "--words-only", action="store_true", help="no target vectors: for systems that rank words"
+    )
     data_options.add_dictionary(parser.add_argument_group("dictionary"), required=False)
 
     sgns = parser.add_argument_group("the sgns target")
@@ -39,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"from {', '.join(STEMMERS)}, or none "
         "(default: camel and farasa where set up, else simplemma)",
     )
-    data_options.add_vectors_format(sgns)
+    options.add_vectors_format(sgns)
     data_options.add_sgns(sgns)
 
     contextual = parser.add_argument_group("a contextual target")
@@ -47,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     contextual.add_argument(
         "--encoder-target", type=_target, default="", metavar="NAME", help="(default: its type)"
     )
-    contextual.add_argument("--device", default="auto", help="cuda, mps or cpu (default: the best)")
+    options.add_device(contextual)
 
     splits = parser.add_argument_group("splits")
     splits.add_argument(
@@ -67,9 +71,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     _check_usage(args)
     from codwoe_kit.building.builder import build_task, held_out_headwords
-    from codwoe_kit.building.saving import check_destination
 
-    check_destination(args.out)
+    check_new_folder(args.out)
     keep_out = {word for task in args.keep_out for word in held_out_headwords(task)}
     encoder = None
     if args.encoder:
@@ -94,7 +97,11 @@ def _check_usage(args: argparse.Namespace) -> None:
         (bool(args.preset) == bool(args.dictionary), "give either starter or --dictionary"),
         (args.preset and sgns, "starter has its own vectors; use --dictionary arramooz"),
         (args.dictionary and not args.lang, "--dictionary needs --lang"),
-        (args.dictionary and not (sgns or args.encoder), "give --vectors, --corpus or --encoder"),
+        (
+            args.dictionary and args.words_only == bool(sgns or args.encoder),
+            "give --vectors, --corpus or --encoder, or else --words-only",
+        ),
+        (args.preset and args.words_only, "starter has vectors; use --dictionary arramooz"),
         (args.vectors and args.corpus, "give either --vectors or --corpus"),
         (args.ngram_vectors and not args.vectors, "--ngram-vectors needs --vectors"),
         (stemming and not sgns, "stemmers need --vectors or --corpus"),
@@ -106,7 +113,7 @@ def _check_usage(args: argparse.Namespace) -> None:
 def _plan(args: argparse.Namespace) -> "Plan":
     """The quick parts first, so that a mistake shows before any vectors are trained."""
     from codwoe_kit.building.builder import Plan
-    from codwoe_kit.building.word_vectors import load_vectors
+    from codwoe_kit.files.word_vectors import load_vectors
 
     if args.preset:
         from codwoe_kit.building.starter import starter_plan
@@ -133,6 +140,7 @@ def _describe(summary: "Summary", args: argparse.Namespace) -> str:
 
     lines = [f"{args.out}: " + ", ".join(f"{n:,} {split}" for split, n in summary.items.items())]
     lines += ["targets: " + ", ".join(f"{name} ({n})" for name, n in summary.targets.items())]
+    lines[-1] += "the words alone" * (not summary.targets)
     if summary.steps:
         lines += [f"sgns vectors by step (stemmers: {', '.join(summary.stemmers) or 'none'}):"]
         lines += [f"{count:9,}  {step}" for step, count in summary.steps.items()]

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--english-sheet", metavar="SHEET")
     data_options.add_dictionary(parser.add_argument_group("the Arabic dictionary"), required=True)
     add("--vectors", type=options.path, required=True, metavar="FILE", help="Arabic word vectors")
-    data_options.add_vectors_format(parser)
+    options.add_vectors_format(parser)
     add("--neighbours", type=options.whole_number(0), default=10, help="(default: 10)")
     add("--lang", type=data_options.language, default="ar", help="to translate to (default: ar)")
     add("--out", type=options.path, required=True, metavar="SHEET", help=".xlsx, .csv or .tsv")
@@ -40,7 +40,7 @@ def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.building.dictionaries import read_dictionary
     from codwoe_kit.building.mapping import COLUMNS, candidate_rows
     from codwoe_kit.building.saving import write_rejected
-    from codwoe_kit.building.word_vectors import load_vectors
+    from codwoe_kit.files.word_vectors import load_vectors
 
     check_new_file(args.out)  # it may hold people's choices by now
     english = read_dictionary(args.english, None, dict(args.english_column), args.english_sheet)

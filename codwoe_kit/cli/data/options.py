@@ -8,9 +8,7 @@ from codwoe_kit.cli import options
 
 if TYPE_CHECKING:
     from codwoe_kit.building.senses import Dictionary
-    from codwoe_kit.building.word_vectors import WordVectors
-
-Parser = argparse.ArgumentParser | argparse._ArgumentGroup
+    from codwoe_kit.files.word_vectors import WordVectors
 
 
 def language(text: str) -> str:
@@ -19,7 +17,7 @@ def language(text: str) -> str:
     return text.lower()
 
 
-def add_dictionary(parser: Parser, *, required: bool) -> None:
+def add_dictionary(parser: options.Parser, *, required: bool) -> None:
     parser.add_argument(
         "--dictionary",
         type=options.path,
@@ -36,7 +34,7 @@ def add_dictionary(parser: Parser, *, required: bool) -> None:
     parser.add_argument("--sheet", help="the sheet to read, where several fit")
 
 
-def add_columns(parser: Parser, flag: str) -> None:
+def add_columns(parser: options.Parser, flag: str) -> None:
     parser.add_argument(
         flag,
         type=options.setting,
@@ -53,15 +51,7 @@ def dictionary_from(args: argparse.Namespace) -> "Dictionary":
     return read_dictionary(args.dictionary, args.format, dict(args.column), args.sheet)
 
 
-def add_vectors_format(parser: Parser) -> None:
-    parser.add_argument(
-        "--vectors-format",
-        choices=("text", "binary", "gensim"),
-        help="(default: binary for .bin; gensim, a pickle, for .mdl, .model and .kv; else text)",
-    )
-
-
-def add_sgns(parser: Parser) -> None:
+def add_sgns(parser: options.Parser) -> None:
     for flag, default in (("--dimension", 300), ("--epochs", 5), ("--min-count", 3)):
         help = "for training on --corpus (default: %(default)s)"
         parser.add_argument(

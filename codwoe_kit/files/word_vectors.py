@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codwoe_kit.arabic.normalising import normalise, strip_marks, words
-from codwoe_kit.building.origin import describe_file
 from codwoe_kit.errors import InputError, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.columns import in_range
+from codwoe_kit.files.origin import describe_file
 from codwoe_kit.files.text import kind_of, open_text
 
 Floats = NDArray[np.float32]

@@ -1,0 +1,76 @@
+"""Find the words that fit a description, or measure an index on a file of descriptions."""
+
+import argparse
+import json
+import logging
+from dataclasses import asdict
+
+from codwoe_kit.cli import options
+from codwoe_kit.errors import plural, shown
+from codwoe_kit.files import limits
+from codwoe_kit.files.ranked import word_key
+from codwoe_kit.lookup.filters import Filters
+from codwoe_kit.scoring.report import cells, plain_table
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("text", metavar="TEXT", nargs="*", help="what the word means")
+    add("--evaluate", type=options.path, metavar="FILE", help="words and their descriptions")
+    add("--index", type=options.path, required=True)
+    add("-k", type=options.whole_number(1), help="how many words (default: 10; 1,000 to evaluate)")
+    add("--pos", default="", help="only this part of speech")
+    add(
+        "--length",
+        type=options.whole_number(1),
+        default=0,
+        metavar="N",
+        help="only so many letters",
+    )
+    add("--starts", default="", metavar="LETTERS", help="only words that begin so")
+    add("--pattern", default="", help="only this spelling: ? is one letter and * any number")
+    options.add_device(parser)
+    options.add_json(parser)
+
+
+def execute(args: argparse.Namespace) -> None:
+    filters = Filters(args.pos, args.length, args.starts, args.pattern)
+    if bool(args.text) == bool(args.evaluate):
+        args.usage_error("give either TEXT or --evaluate FILE")
+    if args.evaluate:
+        if filters != Filters():
+            args.usage_error("--evaluate takes no filters")
+        return _evaluate(args)
+    from codwoe_kit.lookup.index import Index
+
+    matches = Index(args.index, args.device).search(" ".join(args.text), args.k or 10, filters)
+    if args.json:
+        print(json.dumps({"results": list(map(asdict, matches))}, indent=1))
+    elif matches:
+        rows = [
+            {"word": shown(each.word), "pos": shown(each.pos), "definition": shown(each.gloss, 100)}
+            for each in matches
+        ]
+        print(plain_table(rows, labels=rows[0]))
+    else:
+        log.info("no word fits these filters")
+    return None
+
+
+def _evaluate(args: argparse.Namespace) -> None:
+    from codwoe_kit.lookup.evaluating import evaluate, read_descriptions
+
+    pairs = read_descriptions(args.evaluate)
+    from codwoe_kit.lookup.index import Index
+
+    index = Index(args.index, args.device)
+    known = set(map(word_key, index.lexicon.words))
+    if absent := sum(word_key(word) not in known for word, _ in pairs):
+        log.info(f"note: the index lacks the word of {plural(absent, 'description')}")
+    scores = evaluate(index, pairs, args.k or limits.RANKED)
+    if args.json:
+        print(json.dumps({"items": len(pairs), "not_in_index": absent, "scores": scores}, indent=1))
+    else:
+        print(plain_table([{"items": str(len(pairs))} | cells(scores)], labels=()))

@@ -1,0 +1,1 @@
+"""The reverse dictionary: an index of words, and the page that searches it."""

@@ -1,0 +1,122 @@
+"""Builds an index: the lexicon, its vectors, and copies of the models that read a query."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+import wordfreq
+from torch.nn.functional import normalize
+
+from codwoe_kit.arabic.normalising import WORD
+from codwoe_kit.building.senses import Dictionary
+from codwoe_kit.errors import InputError, Problems, plural, shown
+from codwoe_kit.files.output import whole, write_json
+from codwoe_kit.lookup.index import FORMAT_VERSION, LEXICON, MANIFEST, VECTORS
+from codwoe_kit.lookup.lexicon import Lexicon, make_lexicon
+from codwoe_kit.lookup.readers import (
+    ENCODER,
+    MASKED,
+    MODEL,
+    Readers,
+    copy_pretrained,
+    open_readers,
+)
+from codwoe_kit.systems import own
+from codwoe_kit.systems.manifest import finished_manifest
+from codwoe_kit.training.checkpoints import Tensors, save_tensors
+from codwoe_kit.version import __version__
+
+log = logging.getLogger(__name__)
+
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENGLISH_MASKED = "answerdotai/ModernBERT-base"
+MULTILINGUAL_ENCODER = "sentence-transformers/LaBSE"
+
+
+@dataclass(frozen=True)
+class Plan:
+    dictionary: Dictionary
+    language: str
+    words: Sequence[str] | None = None
+    encoder: str | None = None
+    masked: str | None = None
+    """None is the language's default, and empty text is no such model."""
+    model: Path | None = None
+    device: str = "auto"
+
+
+def build_index(plan: Plan, folder: Path) -> Lexicon:
+    lexicon = _lexicon(plan)
+    english = plan.language.partition("-")[0] == "en"
+    encoder = plan.encoder or (ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER)
+    masked = ENGLISH_MASKED * (english and not plan.model) if plan.masked is None else plan.masked
+    names = {MODEL: _system_of(plan.model, masked)} if plan.model else {ENCODER: encoder}
+    names |= {MASKED: masked} if masked else {}
+    with whole(folder) as draft:
+        draft.mkdir()
+        if plan.model:
+            shutil.copytree(plan.model, draft / MODEL, ignore=shutil.ignore_patterns(".*"))
+        copy_pretrained(names.get(ENCODER, ""), masked, draft)
+        readers = open_readers(draft, list(names), lexicon.words, plan.device)
+        save_tensors(draft / VECTORS, _vectors(lexicon, readers, plan))
+        write_json(draft / LEXICON, vars(lexicon))
+        manifest = {"format_version": FORMAT_VERSION, "kit_version": __version__}
+        shown_names = {part: Path(name).resolve().name for part, name in names.items()}
+        about = {"language": plan.language, "dictionary": plan.dictionary.origin["name"]}
+        write_json(draft / MANIFEST, manifest | about | {"models": shown_names})
+    return lexicon
+
+
+def _lexicon(plan: Plan) -> Lexicon:
+    name, problems = plan.dictionary.origin["name"], Problems()
+    for each in plan.dictionary.rejected:
+        problems.add(f"left out: {each.reason}", shown(each.sense.place))
+    if not plan.dictionary.senses:
+        raise InputError(f"{name}: no sense is usable", *problems.sentences(name))
+    for sentence in problems.sentences(name):
+        log.info(f"note: {sentence}")
+    lexicon = make_lexicon(plan.dictionary.senses, plan.words, plan.language)
+    if not lexicon.senses:
+        raise InputError(f"{name}: defines none of the listed words")
+    return lexicon
+
+
+def _system_of(model: Path, masked: str) -> str:
+    manifest = finished_manifest(model)
+    if manifest.system.startswith(own.FILE):
+        raise InputError(f"{model}: needs its own {own.FILE}, and an index runs no code")
+    if masked and not manifest.dimensions:
+        raise InputError(f"{model}: ranks words itself, so --masked-model does not apply")
+    return manifest.system
+
+
+@torch.no_grad()
+def _vectors(lexicon: Lexicon, readers: Readers, plan: Plan) -> Tensors:
+    if not readers.embed:
+        return {}
+    glosses, words = lexicon.glosses, lexicon.words
+    log.info(f"encoding {len(glosses):,} definitions and {plural(len(words), 'word')}")
+    vectors = readers.embed([*glosses, *words])
+    # A trained model's vectors all lie near their mean, so only the offsets tell them apart.
+    centre = vectors[: len(glosses)].mean(0) * bool(plan.model)
+    units = normalize(vectors - centre).half()
+    tensors = {"centre": centre, "glosses": units[: len(glosses)], "words": units[len(glosses) :]}
+    tensors["frequency"] = torch.tensor(_frequencies(words, plan.language))
+    if readers.masked:
+        tensors["first token"], tensors["one token"] = readers.masked.spell(words)
+    return tensors
+
+
+def _frequencies(words: Sequence[str], language: str) -> list[float]:
+    """On the Zipf scale. A phrase counts as rarer than wordfreq's guess from its words."""
+    code = language.partition("-")[0]
+    try:
+        found = [wordfreq.zipf_frequency(word, code) for word in words]
+    except (LookupError, ValueError, ImportError):  # Chinese, Japanese and Korean need a segmenter
+        log.info(f"note: no word frequencies for '{language}', so common words are not favoured")
+        return [0.0] * len(words)
+    phrases = (len(WORD.findall(word)) > 1 for word in words)
+    return [max(0.0, zipf - 2 * phrase) for zipf, phrase in zip(found, phrases, strict=True)]

@@ -1,0 +1,65 @@
+"""Measures an index on descriptions whose words are known."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from tqdm import tqdm
+
+from codwoe_kit.errors import InputError, Problems, shown
+from codwoe_kit.files import limits
+from codwoe_kit.files.sheets import REPEATED_HEADER, WORKBOOKS, NoHeaderError, Row, read_rows
+from codwoe_kit.files.text import open_text
+from codwoe_kit.scoring.metrics import Placing, averages, word_values
+from codwoe_kit.scoring.word_ranking import rank_in_lists
+
+if TYPE_CHECKING:
+    from codwoe_kit.lookup.index import Index
+
+Pairs = Sequence[tuple[str, str]]
+"""Words and their descriptions."""
+
+
+def read_descriptions(path: Path) -> Pairs:
+    """A table with the columns word and description, or lines of the two with a tab between."""
+    try:
+        rows = list(read_rows(path, ["word", "description"]))
+    except NoHeaderError as error:
+        rows = [] if path.suffix.lower() in WORKBOOKS else _without_header(path)
+        if all(row.problem for row in rows):
+            raise InputError(f"{error}; without one, put a tab after each word") from None
+    pairs, problems = [], Problems()
+    for row in rows:
+        word, description = row.cells["word"].strip(), row.cells["description"].strip()
+        if word and description and not row.problem:
+            pairs.append((word, description))
+        elif row.problem != REPEATED_HEADER:
+            problems.add(row.problem or "a word or a description is missing", row.place)
+    if problems.counts or not pairs:
+        raise InputError(*problems.sentences(str(path)) or [f"{path}: holds no descriptions"])
+    return pairs
+
+
+def evaluate(index: "Index", pairs: Pairs, count: int = limits.RANKED) -> dict[str, float]:
+    ranks = []
+    for word, description in tqdm(pairs, "looking up", leave=False, disable=None):
+        try:
+            found = [match.word for match in index.search(description, count)]
+        except InputError as error:
+            raise InputError(f"'{shown(word)}': {error}") from error
+        ranks.append(rank_in_lists([found], [word]))
+    return averages(word_values(Placing(np.concatenate(ranks))))
+
+
+def _without_header(path: Path) -> list[Row]:
+    with open_text(path) as stream:
+        lines = [(n, line.rstrip().split("\t")) for n, line in enumerate(stream, 1) if line.strip()]
+    return [
+        Row(
+            f"line {number}",
+            {"word": cells[0], "description": cells[-1]},
+            "" if len(cells) == 2 else "expected a word, a tab and a description",
+        )
+        for number, cells in lines
+    ]

@@ -1,0 +1,39 @@
+"""What a searcher knows of the word's spelling. Case, diacritics and alef forms do not count."""
+
+import fnmatch
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from codwoe_kit.arabic.normalising import fold_letters
+from codwoe_kit.errors import InputError
+from codwoe_kit.files.ranked import word_key
+
+_LONGEST = 100
+
+
+def letters(word: str) -> str:
+    return fold_letters(word_key(word))
+
+
+@dataclass(frozen=True)
+class Filters:
+    pos: str = ""
+    length: int = 0
+    starts: str = ""
+    pattern: str = ""
+    """? is one letter, and * any number."""
+
+    def __post_init__(self) -> None:
+        if max(map(len, (self.pos, self.starts, self.pattern))) > _LONGEST:
+            raise InputError(f"a filter is longer than the limit of {_LONGEST} characters")
+
+    def spelling(self) -> Callable[[str], bool]:
+        """A test of a word's `letters`. Spaces and hyphens add nothing to its length."""
+        pattern = letters(self.pattern).replace("؟", "?").replace("[", "[[]")
+        matches, start = re.compile(fnmatch.translate(pattern or "*")).match, letters(self.starts)
+        return lambda word: (
+            word.startswith(start)
+            and (not self.length or len(word) - word.count(" ") - word.count("-") == self.length)
+            and bool(matches(word))
+        )

@@ -1,0 +1,53 @@
+"""The words that an index can answer with, and the senses of each."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from simplemma import lemmatize
+
+from codwoe_kit.arabic.stemming import simplemma_languages
+from codwoe_kit.building.senses import Sense, tidy
+from codwoe_kit.files.ranked import word_key
+
+Meaning = tuple[str, str]
+"""A gloss and its part of speech."""
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    words: list[str]
+    glosses: list[str]
+    senses: list[tuple[int, int, str]]
+    """A word's number, a gloss's number and the part of speech, in the order of the words."""
+    inflected: list[int]
+    """The words that have their lemma's senses, for want of their own."""
+    lemmas: list[str]
+
+
+def lemma_key(word: str, language: str) -> str:
+    """The word's own key, in a language that simplemma does not know."""
+    key, code = word_key(word), language.partition("-")[0]
+    return word_key(lemmatize(key, code)) if key and code in simplemma_languages() else key
+
+
+def make_lexicon(senses: Sequence[Sense], listed: Sequence[str] | None, language: str) -> Lexicon:
+    """A listed word has the senses of its spelling in any case, else without its diacritics."""
+    exact, any_case, bare = (defaultdict[str, dict[Meaning, None]](dict) for _ in range(3))
+    for sense in senses:
+        glosses = filter(None, [sense.gloss, sense.asked.gloss])
+        meanings = dict.fromkeys((gloss, sense.pos) for gloss in glosses)
+        exact[sense.word] |= meanings
+        any_case[sense.word.casefold()] |= meanings
+        bare[word_key(sense.word)] |= meanings
+    words = list(listed or exact)
+    lemmas = [lemma_key(word, language) for word in words]
+    numbers: dict[str, int] = {}
+    found, inflected = [], []
+    for row, (word, lemma) in enumerate(zip(words, lemmas, strict=True)):
+        own = any_case.get(tidy(word).casefold()) or bare.get(word_key(word))
+        own = own if listed else exact[word]
+        if not own and (own := bare.get(lemma)):
+            inflected.append(row)
+        found += [(row, numbers.setdefault(gloss, len(numbers)), pos) for gloss, pos in own or ()]
+    return Lexicon(words, list(numbers), found, inflected, lemmas)

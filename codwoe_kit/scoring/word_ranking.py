@@ -1,0 +1,82 @@
+"""Finds each item's own word among ranked words, or among a vocabulary's vectors."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from codwoe_kit.errors import InputError, listed
+from codwoe_kit.files import limits
+from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.ranked import word_key
+from codwoe_kit.files.word_vectors import WordVectors, load_vectors
+from codwoe_kit.scoring.ranking import TIE, Floats, Rows, to_unit
+
+COMMON = 2000
+
+_ITEMS, _WORDS = 256, 2048
+"""A block of cosines that stays in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The candidate words with their vectors, commonest first. Make one with `load_vocabulary`."""
+
+    vectors: WordVectors
+    common: int = COMMON
+
+    def rows(self, words: Sequence[str]) -> Rows:
+        """-1 for a word that it lacks."""
+        found = map(cache(self.vectors.find_phrase), words)
+        return np.array([-1 if row is None else row for row in found], np.intp)
+
+    def target(self, dimensions: Mapping[str, int]) -> str:
+        """The one whose space this is."""
+        size = self.vectors.matrix.shape[1]
+        fitting = [target for target, length in dimensions.items() if length == size]
+        if "sgns" in fitting or len(fitting) == 1:
+            return "sgns" if "sgns" in fitting else fitting[0]
+        sizes = listed(f"{target} has {length}" for target, length in dimensions.items())
+        raise InputError(
+            f"the vocabulary's vectors have {size} numbers, which must fit one target ({sizes})"
+        )
+
+    @cached_property
+    def signature(self) -> str:
+        digest = hashlib.sha256(json.dumps(list(self.vectors.rows)).encode())
+        digest.update(np.ascontiguousarray(self.vectors.matrix, "<f4").data)
+        return f"vocabulary:{digest.hexdigest()[:12]}|common:{self.common}"
+
+
+def load_vocabulary(path: str | Path, common: int = COMMON, kind: str | None = None) -> Vocabulary:
+    """From word2vec or GloVe vectors. The first `common` words count as the commonest."""
+    return Vocabulary(load_vectors(Path(path), kind), common)
+
+
+def rank_in_lists(lists: Sequence[Sequence[str]], answers: Sequence[str]) -> Floats:
+    """How many guesses come before the answer. An absent one ranks after the longest list."""
+    key, ranks = cache(word_key), np.full(len(answers), float(limits.RANKED))
+    for row, (guesses, answer) in enumerate(zip(lists, answers, strict=True)):
+        if (wanted := key(answer)) in (keys := list(map(key, guesses))):
+            ranks[row] = keys.index(wanted)
+    return ranks
+
+
+def rank_in_vocabulary(predicted: Vectors, own: Rows, matrix: Vectors) -> Floats:
+    """How many other words are at least as near by cosine: all of them, if it has no own row."""
+    guesses = to_unit(predicted.astype(np.float64))
+    levels = np.einsum("ij,ij->i", guesses, to_unit(matrix[own].astype(np.float64))) - TIE
+    # The level rides in the product as one more number, which spares a pass over each block.
+    guesses = np.column_stack([guesses, -levels])
+    as_near = np.zeros(len(guesses))
+    for first in range(0, len(matrix), _WORDS):
+        units = to_unit(matrix[first : first + _WORDS].astype(np.float64))
+        words = np.column_stack([units, np.ones(len(units))]).T.copy()
+        for start in range(0, len(guesses), _ITEMS):
+            near = guesses[start : start + _ITEMS] @ words >= 0
+            as_near[start : start + _ITEMS] += near.view(np.uint8).sum(1, dtype=np.uint16)
+    return np.where(own < 0, len(matrix), as_near - 1)

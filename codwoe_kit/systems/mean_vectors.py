@@ -1,0 +1,148 @@
+"""A re-implementation of Kuo, Engin and Cheng's baseline: the mean of a gloss's word vectors."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from codwoe_kit.arabic.normalising import normalise, words
+from codwoe_kit.errors import InputError
+from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.output import reading, reading_json, whole, write_json
+from codwoe_kit.files.word_vectors import Floats, WordVectors, load_vectors
+from codwoe_kit.launch import is_main_process
+from codwoe_kit.scoring.ranking import to_unit
+from codwoe_kit.systems.interface import Predictor, WordRanker, require_headwords
+from codwoe_kit.training.settings import Checked
+
+_WORDS, _VECTORS = "words.json", "vectors.safetensors"
+_LEARNT, _PIECES = "learnt", "pieces"
+_PIECE_LENGTHS = 3, 6
+_BUCKETS = 2**18
+_MOST_CHARACTERS = 20_000
+_BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    vectors: str = ""
+    """The word2vec or GloVe file that the target came from. Default: the training headwords'."""
+    learn: str = ""
+    """Or "skip-gram" or "fasttext": train vectors on the dictionary, and rank words by them."""
+    dimension: int = 100
+    epochs: int = 10
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        self.require_one_of("learn", ("", "skip-gram", "fasttext"))
+        self.require("learn", not (self.learn and self.vectors), "empty where 'vectors' is set")
+        self.require("dimension", 1 < self.dimension <= 1024, "from 2 to 1024")
+        self.require("seed", 0 <= self.seed < 2**32, "0 or more")
+        self.require_positive("epochs")
+
+    @property
+    def ranks_words(self) -> bool:
+        return bool(self.learn)
+
+    def remark(self, track: str) -> str:
+        if self.learn:
+            return f"{self.learn} vectors trained on the dictionary"
+        return f"vectors {Path(self.vectors).name or 'of the training headwords'}"
+
+
+def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
+    if not is_main_process():
+        return
+    if settings.learn:
+        rows, matrices = _learn(train, settings)
+    elif settings.vectors:
+        given = load_vectors(Path(settings.vectors))
+        rows, matrices = given.rows, dict.fromkeys(train.vectors, given.matrix)
+        if list(train.dimensions.values()) != [given.matrix.shape[1]]:
+            raise InputError(
+                f"{settings.vectors}: serves one target of {given.matrix.shape[1]} numbers; "
+                "choose it with --target"
+            )
+    else:
+        keys = ("_".join(_tokens(word)) for word in require_headwords(train))
+        first = {key: row for row, key in reversed(list(enumerate(keys)))}
+        rows = {key: row for row, key in enumerate(first)}
+        matrices = {t: v[list(first.values())].astype(np.float32) for t, v in train.vectors.items()}
+    write_json(folder / _WORDS, rows)
+    with whole(folder / _VECTORS) as draft:
+        save_file(matrices, draft)
+
+
+def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
+    rows, matrices = _open(folder)
+    with reading(folder / _VECTORS):
+        spaces = {target: WordVectors(rows, matrices[target]) for target in dimensions}
+    return lambda glosses: {target: _means(glosses, space) for target, space in spaces.items()}
+
+
+def load_ranker(folder: Path, settings: Settings, candidates: Sequence[str]) -> WordRanker:
+    rows, matrices = _open(folder)
+    with reading(folder / _VECTORS):
+        space = WordVectors(rows, matrices[_LEARNT])
+    guess = _from_pieces(matrices[_PIECES]) if _PIECES in matrices else None
+    units = to_unit(_means(candidates, space, guess))
+
+    def ranker(glosses: Sequence[str], count: int) -> list[list[str]]:
+        means, ranked, count = _means(glosses, space, guess), [], min(count, len(units))
+        for start in range(0, len(means), _BLOCK):
+            for far in -means[start : start + _BLOCK] @ units.T:
+                best = np.argpartition(far, count - 1)[:count]
+                ranked.append([candidates[n] for n in best[np.lexsort((best, far[best]))]])
+        return ranked
+
+    return ranker
+
+
+def _means(
+    texts: Iterable[str], space: WordVectors, guess: Callable[[str], Floats] | None = None
+) -> Vectors:
+    """A text with no known word gets the mean of all words."""
+    centre, means = space.matrix.mean(0), []
+    for text in texts:
+        found = [(token, space.find(token)) for token in words(text[:_MOST_CHARACTERS].casefold())]
+        vectors = [space.matrix[row] for _, row in found if row is not None]
+        vectors += [guess(normalise(token)) for token, row in found if row is None and guess]
+        means.append(np.mean(vectors, 0) if vectors else centre)
+    return np.array(means)
+
+
+def _tokens(text: str) -> list[str]:
+    return words(normalise(text.casefold()))
+
+
+def _learn(train: Entries, settings: Settings) -> tuple[Mapping[str, int], dict[str, Floats]]:
+    """Each headword and its gloss are one sentence. One thread, so that the seed decides."""
+    from gensim.models import FastText, Word2Vec
+
+    pairs = zip(require_headwords(train), train.glosses, strict=True)
+    sentences = [_tokens(f"{word} {gloss}") for word, gloss in pairs]
+    options = {"vector_size": settings.dimension, "epochs": settings.epochs, "seed": settings.seed}
+    options |= {"sg": 1, "min_count": 1, "workers": 1}
+    if settings.learn == "skip-gram":
+        learnt = Word2Vec(sentences, **options).wv
+        return learnt.key_to_index, {_LEARNT: learnt.vectors}
+    least, most = _PIECE_LENGTHS
+    learnt = FastText(sentences, min_n=least, max_n=most, bucket=_BUCKETS, **options).wv
+    return learnt.key_to_index, {_LEARNT: learnt.vectors, _PIECES: learnt.vectors_ngrams}
+
+
+def _from_pieces(pieces: Floats) -> Callable[[str], Floats]:
+    """FastText's vector for a word that it never saw."""
+    from gensim.models.fasttext import ft_ngram_hashes
+
+    return lambda word: pieces[ft_ngram_hashes(word, *_PIECE_LENGTHS, len(pieces))].mean(0)
+
+
+def _open(folder: Path) -> tuple[dict[str, int], dict[str, Floats]]:
+    with reading_json(folder / _WORDS) as saved:
+        rows = dict(saved)
+    with reading(folder / _VECTORS):
+        return rows, load_file(folder / _VECTORS)
