@@ -18,7 +18,7 @@ from tests.support import ODD_GLOSSES, read, settings, toy_splits, write
 def run(codwoe, encoders):
     def call(task, *args, recipe="ranker", out="run", **more):
         given = {"encoder": encoders[0], "device": "cpu", "precision": "fp32", "epochs": 6}
-        given |= {"batch_size": 32} | more
+        given |= {"batch_size": 32, "learning_rate": 0.004} | more
         return codwoe("run", recipe, "--task", task, "--out", out, *settings(**given), *args)
 
     return call
@@ -49,6 +49,23 @@ def test_one_recipe_keeps_cosine_and_mse_and_the_other_trades_them_for_rank(run)
     assert only["rnk"] < 0.6 * kept["rnk"] < 0.6 * 0.48
     assert only["cos"] < constant["cos"] < kept["cos"]
     assert only["MSE"] > constant["MSE"] > kept["MSE"]
+
+
+def test_it_gives_up_just_the_cosine_that_a_rival_leaves_it(run):
+    task = write_lopsided_task()
+    Path("task/test.json").unlink()
+    run(task)
+    run(task, recipe="ranker-rank-only", out="only")
+    kept, only = scores("run"), scores("only")
+    mse, cosine = ((kept[key] + only[key]) / 2 for key in ("MSE", "cos"))
+    assert run(task, out="matched", rival=f"SGNS:{mse}/{cosine}").status == 0
+    matched = scores("matched")
+    assert cosine < matched["cos"] < kept["cos"]
+    assert matched["MSE"] < mse
+    assert matched["rnk"] < kept["rnk"]
+    assert "no price clears" in run(task, out="hopeless", rival="sgns:0/1").err
+    for wrong in ("sgns:0.1", "electra:0.1/0.5", "sgns:1/0.5,sgns:2/0.5"):
+        assert "setting 'rival' must be" in run(task, out="wrong", rival=wrong).err
 
 
 def test_reloads_alone_and_answers_any_gloss(codwoe, run, encoders, toy_task):

@@ -3,17 +3,17 @@
 import logging
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from codwoe_kit.errors import listed
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import check_writable, reading
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.encoders import Encoder, EncoderSettings, check_encoders
+from codwoe_kit.systems.encoders import Encoder, check_encoders
 from codwoe_kit.systems.interface import Predictor
 from codwoe_kit.systems.ranker.estimates import Lessons
 from codwoe_kit.systems.ranker.features import Features, make_features, summarise, summarise_once
@@ -22,6 +22,7 @@ from codwoe_kit.systems.ranker.fitting import (
     fit_estimates,
     mixer_vectors,
 )
+from codwoe_kit.systems.ranker.settings import Settings as Settings
 from codwoe_kit.systems.ranker.trading import choose_care, mix, new_mixer, train_mixer
 from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
 from codwoe_kit.training.hardware import PRECISION_TYPES, pick_device, pick_precision, processes
@@ -35,31 +36,11 @@ _BLOCK = 8192
 """Glosses predicted at once."""
 
 
-@dataclass(frozen=True)
-class Settings(EncoderSettings):
-    encoder: str = (
-        "sentence-transformers/LaBSE,sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    )
-    cache: str = ""
-    """A folder that keeps the encoded texts for other runs on the task."""
-    rank_only: bool = False
-    kept: float = 0.75
-    """The share to keep of its best gain in cosine and MSE over the mean vector."""
-    max_tokens: int = 64
-    epochs: int = 6
-    batch_size: int = 256
-    learning_rate: float = 4e-3
-    warmup: float = 1.0
-    weight_decay: float = 0.1
-
-    MOST_ENCODERS = 4
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.require("kept", 0 <= self.kept <= 1, "from 0 to 1")
-
-
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
+    settings.require(
+        "rival", {*settings.rivals} <= {*train.vectors}, f"for {listed(train.vectors)}"
+    )
+    settings.require("rival", bool(dev or not settings.rival), "empty where there is no dev file")
     if not all(weights_path(folder, target).exists() for target in train.vectors):
         _train(train, dev, settings, folder)
     if is_main_process():
@@ -83,7 +64,7 @@ def _train(train: Entries, dev: Entries | None, settings: Settings, folder: Path
         )
         if not settings.rank_only:
             truth = dev.vectors[target] if dev else vectors
-            choose_care(mixer, judged[target], truth, vectors.mean(0), settings.kept)
+            choose_care(mixer, judged[target], {target: truth}, vectors.mean(0), settings)
             log.info(f"{target}: care for cosine {float(mixer.care):.2f}")
         progress.best = mixer.state_dict()
         return progress

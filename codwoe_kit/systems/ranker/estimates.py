@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import torch
-from scipy.sparse import vstack
+from scipy.sparse import csr_matrix, vstack
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize
 
@@ -19,6 +19,9 @@ from codwoe_kit.systems.ranker.space import Space
 from codwoe_kit.training.checkpoints import Tensors
 
 _COMMON_PIECES = 4096
+_COMMON_SHAPES = 1536
+_LANDMARKS = 2048
+_SHARPNESS = 3.0
 _NEIGHBOURS = 64
 _SOFTNESS = 0.1
 _BLOCK = 1024
@@ -53,15 +56,42 @@ class Lessons:
         return Space(*(self.memory[f"{target}/{field.name}"] for field in fields(Space)))
 
     def regressors(self, texts: Features, kind: str = "gloss") -> Iterator[tuple[str, Tensor]]:
-        """The inputs of each ridge regression, of unit length at most."""
-        for n, states in enumerate(texts.states):
-            centred = normalize(states - self.memory[f"{kind} centre {n}"], dim=2)
-            yield f"encoder {n + 1}", normalize(centred.flatten(1))
-        tf_idf = texts.pieces.copy()
-        tf_idf.data = (1 + np.log(tf_idf.data)) * self.memory["rarity"].numpy()[tf_idf.indices]
+        """The inputs of each ridge regression, of about unit length at most."""
+        for n in range(len(texts.states)):
+            yield f"encoder {n + 1}", self._states(texts, n, kind)
+        yield "pieces", self._tf_idf(texts.pieces, "")
+        if "landmarks" in self.memory:
+            blocks = (texts[at : at + _BLOCK] for at in range(0, max(len(texts), 1), _BLOCK))
+            likeness = torch.cat([self._likeness(self._whole(each, kind)) for each in blocks])
+            yield "kernel", (likeness - self.memory["kernel centre"]) @ self.memory["kernel basis"]
+
+    def set_landmarks(self, glosses: Features) -> None:
+        """Nyström's approximation of a Gaussian kernel, from glosses spread through the lessons."""
+        step = -(-len(glosses) // _LANDMARKS)
+        self.memory["landmarks"] = self._whole(glosses[::step], "gloss")
+        likeness = self._likeness(self.memory["landmarks"])
+        values, vectors = torch.linalg.eigh(likeness)
+        self.memory["kernel centre"] = likeness.mean(0)
+        self.memory["kernel basis"] = 1.5 * vectors / values.clamp(min=1e-3).sqrt()
+
+    def _likeness(self, wholes: Tensor) -> Tensor:
+        return (_SHARPNESS * (wholes @ self.memory["landmarks"].T - 1)).exp()
+
+    def _whole(self, texts: Features, kind: str) -> Tensor:
+        """Meaning and shape together, so that the kernel can learn how the two combine."""
+        shape = 0.6 * self._tf_idf(texts.shapes, "shape ")
+        return normalize(torch.cat([self._states(texts, 0, kind), shape], 1))
+
+    def _states(self, texts: Features, n: int, kind: str) -> Tensor:
+        centred = normalize(texts.states[n] - self.memory[f"{kind} centre {n}"], dim=2)
+        return normalize(centred.flatten(1))
+
+    def _tf_idf(self, counts: csr_matrix, name: str) -> Tensor:
+        tf_idf, rarity = counts.copy(), self.memory[f"{name}rarity"].numpy()
+        tf_idf.data = (1 + np.log(tf_idf.data)) * rarity[tf_idf.indices]
         lengths = np.sqrt(tf_idf.power(2) @ np.ones(tf_idf.shape[1], np.float32)).clip(min=1)
-        common = tf_idf[:, self.memory["common"].numpy()].toarray()
-        yield "pieces", torch.from_numpy(common / lengths[:, None])
+        common = tf_idf[:, self.memory[f"{name}common"].numpy()].toarray()
+        return torch.from_numpy(common / lengths[:, None])
 
     def meanings(self, texts: Features, kind: str = "gloss") -> Tensor:
         tops = (
@@ -116,15 +146,19 @@ class Lessons:
 
 def start_lessons(glosses: Features, headwords: Features) -> Lessons:
     """With all that does not depend on the targets."""
-    pieces = vstack([glosses.pieces, headwords.pieces], "csr")
-    uses = torch.from_numpy(np.bincount(pieces.indices, minlength=pieces.shape[1]))
-    rarity = (1 + ((1 + pieces.shape[0]) / (1 + uses)).log()) * (uses > 1)
-    common = uses.argsort(descending=True, stable=True)[
-        : min(_COMMON_PIECES, int((uses > 1).sum()) + 1)
-    ]
-    lessons = Lessons({"rarity": rarity, "common": common})
+    lessons = Lessons({})
+    for name, counts, most in (
+        ("", vstack([glosses.pieces, headwords.pieces], "csr"), _COMMON_PIECES),
+        ("shape ", glosses.shapes, _COMMON_SHAPES),
+    ):
+        uses = torch.from_numpy(np.bincount(counts.indices, minlength=counts.shape[1]))
+        commonest = uses.argsort(descending=True, stable=True)
+        rarity = 1 + ((1 + counts.shape[0]) / (1 + uses)).log()
+        lessons.memory[f"{name}rarity"] = rarity * (uses > 1)
+        lessons.memory[f"{name}common"] = commonest[: min(most, int((uses > 1).sum()) + 1)]
     for kind, texts in (("gloss", glosses), ("headword", headwords)):
         for n, states in enumerate(texts.states):
             lessons.memory[f"{kind} centre {n}"] = states.mean(0)
         lessons.memory[f"{kind} meanings"] = lessons.meanings(texts, kind)
+    lessons.set_landmarks(glosses)
     return lessons

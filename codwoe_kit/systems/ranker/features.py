@@ -1,33 +1,25 @@
-"""What the ranker reads in a text: frozen encoders' states, and the pieces of its words."""
+"""What the ranker reads in a text: frozen encoders' states, its words' pieces and its shape."""
 
 import hashlib
 import json
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, combinations
 from pathlib import Path
 
-import numpy as np
 import torch
 from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import HashingVectorizer
 from torch import Tensor
 from tqdm import tqdm
 
-from codwoe_kit.arabic.normalising import fold_letters, words
 from codwoe_kit.systems.encoders import Encoder, mean_state
+from codwoe_kit.systems.ranker.letters import count, pieces, shapes
 from codwoe_kit.training.batching import sorted_batches
 from codwoe_kit.training.checkpoints import load_tensors, save_tensors
 
 log = logging.getLogger(__name__)
 
 _BATCH_TOKENS = 2048
-_MOST_WORDS = 256
-_ARTICLE = re.compile("^[وف]?(?:[بك]?ال|لل)(?=...)")
-_STRONG_LETTER = re.compile("[ب-غف-ه]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +27,13 @@ class Features:
     states: Sequence[Tensor]
     """For each encoder, texts x summaries x width. The last summary is the top layer's mean."""
     pieces: csr_matrix
+    shapes: csr_matrix
 
     def __len__(self) -> int:
         return len(self.states[0])
 
     def __getitem__(self, rows: slice) -> "Features":
-        return Features([each[rows] for each in self.states], self.pieces[rows])
+        return Features([each[rows] for each in self.states], self.pieces[rows], self.shapes[rows])
 
 
 @torch.no_grad()
@@ -74,22 +67,4 @@ def summarise_once(
 
 
 def make_features(states: Sequence[Tensor], texts: Sequence[str]) -> Features:
-    hashing = HashingVectorizer(
-        analyzer=_pieces, n_features=2**18, alternate_sign=False, norm=None, dtype=np.float32
-    )
-    return Features(states, hashing.transform(texts))
-
-
-def _pieces(text: str) -> list[str]:
-    found = words(fold_letters(text[: 32 * _MOST_WORDS].casefold()))[:_MOST_WORDS]
-    return list(chain.from_iterable(map(_word_pieces, found)))
-
-
-@lru_cache(maxsize=2**16)
-def _word_pieces(word: str) -> list[str]:
-    """The word, its runs of two to four letters and, in Arabic, every root that it may have."""
-    marked = f"<{word[:32]}>"
-    runs = [marked[at : at + n] for n in (2, 3, 4) for at in range(len(marked) - n + 1)]
-    strong = _STRONG_LETTER.findall(_ARTICLE.sub("", word))[:8]
-    roots = combinations(strong, min(3, len(strong))) if strong else ()
-    return [marked, *runs, *("#" + "".join(root) for root in roots)]
+    return Features(states, count(pieces, texts), count(shapes, texts))

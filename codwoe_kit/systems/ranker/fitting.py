@@ -18,7 +18,7 @@ from codwoe_kit.training.checkpoints import Tensors
 
 log = logging.getLogger(__name__)
 
-_PENALTIES = (3.0, 10.0, 30.0)
+_PENALTIES = (3.0, 10.0, 30.0, 100.0)
 _FALLBACK_WEIGHTS = (1.0, 0.15)
 """One regression for each: fallback items teach the vectors of gloss words, not of headwords."""
 _JUDGED = 4000
@@ -100,9 +100,7 @@ def _rank(offsets: Tensor, truth: Tensor, space: Space) -> float:
 
 
 def _words(train: Entries) -> list[str]:
-    """On the cross-lingual track, the vectors are the Arabic words'."""
-    key = "arword" if any(train.texts["arword"]) else "word"
-    return [strip_marks(word or "") for word in train.texts[key]]
+    return [strip_marks(word or "") for word in train.headwords]
 
 
 def _word_numbers(train: Entries) -> Tensor:

@@ -26,6 +26,8 @@ class Mixer(nn.Module):
         for name, value in vars(space).items():
             self.register_buffer(name, value, persistent=False)
         self.register_buffer("care", torch.zeros(()))
+        self.rank_only = False
+        """Whether to learn no other `care` than 0."""
         self._sizes = [estimates * len(space.centre), clues]
         self._wide = min(_WIDE_AXES, len(space.centre))
         self.body = nn.Sequential(
@@ -46,7 +48,7 @@ class Mixer(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         """In training: the direction on the space's axes, its length, and a random `care`."""
         care = self.care.expand(len(inputs))
-        if self.training:
+        if self.training and not self.rank_only:
             care = (torch.rand_like(care) * 1.15 - 0.15).clamp(min=0)
         direction, length = self._blend(inputs, care[:, None])
         if self.training:
@@ -57,7 +59,7 @@ class Mixer(nn.Module):
         direction, length, care = outputs[:, :-2], outputs[:, -2], outputs[:, -1]
         targets = vectors @ self.space.axes / (self.space.length + 1e-12)
         units = normalize(targets)
-        price = (5 * care).expm1() / 20
+        price = (6 * care).expm1() / 25
         traded = smooth_rank(direction, units) - price * (direction * units).sum(1)
         misjudged = (length - (direction.detach() * targets).sum(1)).square()
         return (traded / (1 + price / 4) + misjudged).mean()

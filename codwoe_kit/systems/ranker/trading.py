@@ -1,9 +1,11 @@
 """Trains a mixer, and finds on dev how much cosine it may give up for rank."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from codwoe_kit.files.columns import Vectors
@@ -11,11 +13,13 @@ from codwoe_kit.scoring.gold import load_gold
 from codwoe_kit.scoring.scores import score
 from codwoe_kit.systems.ranker.estimates import Evidence
 from codwoe_kit.systems.ranker.mixer import Mixer
+from codwoe_kit.systems.ranker.settings import Settings
 from codwoe_kit.systems.ranker.space import Space
 from codwoe_kit.training.batching import FeatureInputs
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.loop import Examples, fit, predict
-from codwoe_kit.training.settings import LoopSettings
+
+log = logging.getLogger(__name__)
 
 
 def new_mixer(space: Space, evidence: Evidence) -> Mixer:
@@ -27,12 +31,13 @@ def train_mixer(
     space: Space,
     evidence: Evidence,
     vectors: Mapping[str, Vectors],
-    settings: LoopSettings,
+    settings: Settings,
     checkpoint: Path,
 ) -> tuple[Mixer, Progress]:
     """In float32: the cosines that decide a rank differ by less than bfloat16 can tell."""
     torch.manual_seed(settings.seed)
     mixer = new_mixer(space, evidence)
+    mixer.rank_only = settings.rank_only
     (label,) = vectors
     examples = Examples(FeatureInputs(evidence.side_by_side().numpy()), vectors)
     settings = replace(settings, precision="fp32")
@@ -47,27 +52,39 @@ def mix(mixer: Mixer, evidence: Evidence) -> Vectors:
 
 
 def choose_care(
-    mixer: Mixer, evidence: Evidence, truth: Vectors, mean: Vectors, kept: float
+    mixer: Mixer,
+    evidence: Evidence,
+    truth: Mapping[str, Vectors],
+    mean: Vectors,
+    settings: Settings,
 ) -> None:
-    """Set the least `care` that keeps the share `kept` of the gain over the mean vector.
+    """Set the least `care` whose MSE and cosine are good enough.
 
-    The gain is that in cosine and in MSE which the mixer has where it cares most.
+    That is two standard errors better than the rival's, so that the lead lasts on another split.
+    With no rival, it is the share `kept` of the way from the mean vector's to the mixer's best.
     """
-    gold = load_gold({"dev": truth})
+    ((target, vectors),) = truth.items()
+    gold = load_gold(truth)
 
-    def merits(predicted: Vectors) -> torch.Tensor:
-        means = score({"dev": predicted}, gold).results[0].means
-        return torch.tensor([means["cos"], -means["MSE"]])
+    def merits(predicted: Vectors) -> Vectors:
+        values = score({target: predicted}, gold).results[0].per_item
+        return np.array([-values["MSE"], values["cos"]])
 
-    def merits_at(care: float) -> torch.Tensor:
+    def merits_at(care: float) -> Vectors:
         mixer.care.fill_(care)
         return merits(mix(mixer, evidence))
 
-    best = merits_at(1.0)
-    constant = merits(mean[None].repeat(len(truth), 0))
-    floors = best - (1 - kept) * (best - constant).clamp(min=0)
+    best, constant = merits_at(1.0), merits(mean[None].repeat(len(vectors), 0))
+    gains = best - constant
+    floors = best.mean(1) - (1 - settings.kept) * gains.mean(1).clip(min=0)
+    if target in settings.rivals:
+        mse, cosine = settings.rivals[target]
+        floors = np.array([-mse, cosine]) + 2 * gains.std(1) / len(vectors) ** 0.5
+        if (best.mean(1) < floors).any():
+            log.info(f"{target}: no price clears the rival's MSE and cosine; taking the highest")
     low, high = 0.0, 1.0
     for _ in range(7):
         middle = (low + high) / 2
-        low, high = (low, middle) if (merits_at(middle) >= floors).all() else (middle, high)
+        enough = (merits_at(middle).mean(1) >= floors).all()
+        low, high = (low, middle) if enough else (middle, high)
     mixer.care.fill_(high)
