@@ -50,7 +50,7 @@ EXTRAS = {
         *("simplemma", "tomli_w", "xlsxwriter"),
     ),
     "encoders": ("sentence_transformers", "sklearn", "transformers"),
-    "lookup": ("anyio", "fastapi", "uvicorn", "wordfreq"),
+    "lookup": ("fastapi", "uvicorn", "wordfreq"),
     "camel": ("camel_tools",),
     "farasa": ("farasa",),
     "translate": ("deep_translator",),

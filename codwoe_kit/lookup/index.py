@@ -15,6 +15,7 @@ from codwoe_kit.arabic.normalising import words
 from codwoe_kit.building.senses import tidy
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
+from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.output import reading, reading_json
 from codwoe_kit.files.ranked import word_key
 from codwoe_kit.lookup.filters import Filters, letters
@@ -51,7 +52,9 @@ class Index:
         self.language, self.dictionary, parts = _read_manifest(folder)
         with reading_json(folder / LEXICON) as saved:
             lexicon = self.lexicon = Lexicon(**saved)
-            self._owner, self._gloss = torch.tensor([each[:2] for each in lexicon.senses]).T
+            self._owner = torch.tensor([word for word, _, _ in lexicon.senses])
+            self._gloss = torch.tensor([gloss for _, gloss, _ in lexicon.senses])
+            self._inflected = torch.tensor(lexicon.inflected, dtype=torch.long)
             self._starts = np.searchsorted(self._owner.numpy(), np.arange(len(lexicon.words) + 1))
             self._pos = np.array([pos.casefold() for _, _, pos in lexicon.senses], object)
             self.parts_of_speech: list[str] = sorted(set(self._pos) - {""})
@@ -62,8 +65,7 @@ class Index:
                 self._by_lemma[lemma].append(row)
         self._readers = open_readers(folder, parts, lexicon.words, device)
         self._lock = threading.Lock()
-        tensors = load_tensors(folder / VECTORS)[0]
-        self._vectors = {k: v.float() if v.is_floating_point() else v for k, v in tensors.items()}
+        self._vectors = load_tensors(folder / VECTORS)[0]
         with reading(folder / VECTORS):
             self.search("a word", 1)  # also spares the first query the models' warming up
 
@@ -86,10 +88,10 @@ class Index:
                 scores, senses = self._scored(query, wanted)
             if pos:
                 scores[self._best(senses) == -torch.inf] = -torch.inf
-        fits, values = filters.spelling(), scores.numpy()
+        fits, values, likeness = filters.spelling(), scores.numpy(), senses.numpy()
         order = np.argsort(-values)[: np.count_nonzero(values > -np.inf)]
         rows = islice((row for row in map(int, order) if fits(self._letters[row])), count)
-        return [self._match(row, float(values[row]), senses) for row in rows]
+        return [self._match(row, float(values[row]), likeness) for row in rows]
 
     def _checked(self, description: str, count: int) -> str:
         if len(description) > LONGEST_QUERY:
@@ -107,10 +109,14 @@ class Index:
         assert self._readers.embed
         known = self._vectors
         vector = normalize(self._readers.embed([query]) - known["centre"])[0]
-        senses = (known["glosses"] @ vector)[self._gloss].where(wanted, -torch.inf)
+        # In the float16 that they are stored in: reading memory is what takes the time.
+        glosses, spelled = (
+            (known[k] @ vector.to(known[k].dtype)).float() for k in ("glosses", "words")
+        )
+        senses = glosses[self._gloss].where(wanted, -torch.inf)
         best = self._best(senses)
         by_gloss = _DEFINED + _GLOSS * best + _SAME_GLOSS * (best - _SAME_FROM).clamp(min=0)
-        scores = by_gloss.where(best > -torch.inf, 0) + _WORD * (known["words"] @ vector)
+        scores = by_gloss.where(best > -torch.inf, 0) + _WORD * spelled
         common = _FREQUENCY * known["frequency"].clamp(max=_MOST_FREQUENT)
         scores += common
         if self._readers.masked:
@@ -118,7 +124,7 @@ class Index:
             scores += common + (chances + _ONE_TOKEN).where(
                 known["one token"], _FIRST_TOKEN * chances
             )
-        scores[self.lexicon.inflected] += _INFLECTED
+        scores[self._inflected] += _INFLECTED
         used = words(query)
         for rows_of, keys, weight in (
             (self._by_key, map(word_key, used), _IN_QUERY),
@@ -141,7 +147,7 @@ class Index:
         none = torch.full((len(self._letters),), -torch.inf)
         return none.scatter_reduce_(0, self._owner, senses, "amax")
 
-    def _match(self, row: int, score: float, senses: Tensor) -> Match:
+    def _match(self, row: int, score: float, senses: Vectors) -> Match:
         start, end = self._starts[row : row + 2]
         gloss = pos = ""
         if start < end:
