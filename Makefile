@@ -3,6 +3,7 @@
 # make leaderboard [DATA=folder] [ARGS='--rule codwoe']
 # make demo [ARGS='--port 8001']
 # make test
+# make gpu [BIN=folder of a Python that has the extras]
 # make bench OFFICIAL=path/to/ArReverseDictionary [ARGS=scoring]
 # make benchmark-tasks SOURCES=folder
 # make benchmark-systems GLOVE=file
@@ -23,7 +24,7 @@ override GLOVE := $(value GLOVE)
 export DATA OFFICIAL SOURCES GLOVE
 TASK := $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
 
-.PHONY: baseline submissions leaderboard demo test bench
+.PHONY: baseline submissions leaderboard demo test gpu bench
 .PHONY: benchmark-tasks benchmark-systems benchmark-ranker benchmark-words benchmark-lookup
 .PRECIOUS: .venv/%.installed
 
@@ -47,6 +48,11 @@ test: .venv/all.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+# With BIN given it installs nothing, for a machine with no network.
+gpu: $(if $(filter file,$(origin BIN)),.venv/all.installed)
+	$(BIN)/python -m pytest tests/test_gpu.py tests/test_training.py -k 'gpu or cuda or mps'
+	$(BIN)/python -m benchmarks.gpu $(ARGS)
 
 bench: .venv/all.installed $(STARTER)/task.toml
 	$(BIN)/python -m benchmarks --official "$$OFFICIAL" --task $(STARTER) $(ARGS)

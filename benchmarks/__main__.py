@@ -6,12 +6,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import baseline, building, leaderboard, scoring, training
+from benchmarks import baseline, building, leaderboard, quality, scoring, training
 from benchmarks.measuring import Setup, print_table
 
 BENCHMARKS = {
     "scoring": scoring.run,
     "training": training.run,
+    "quality": quality.run,
     "baseline": baseline.run,
     "building": building.run,
     "leaderboard": leaderboard.run,

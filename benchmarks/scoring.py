@@ -14,6 +14,8 @@ from codwoe_kit import load_gold, score
 
 SIZES = (200, 6410)
 TARGETS = {"sgns": 300, "electra": 256}
+LARGE = 64_100
+"""Too many items for the official scorer, whose matrix alone would take 16 GB."""
 REPEATS = 5
 
 
@@ -101,4 +103,15 @@ def run(setup: Setup) -> Rows:
             }
             for name, each in times.items()
         ]
-    return rows
+    helping = median(seconds([CODWOE, "--help"]) for _ in range(REPEATS))
+    write_case(setup.scratch, LARGE, [upload])
+    ours_alone = commands["codwoe score"]
+    large = {
+        "seconds": f"{seconds(ours_alone):.1f}",
+        "peak MB": f"{peak_megabytes(ours_alone):.0f}",
+    }
+    return [
+        *rows,
+        {"items": f"{LARGE:,}", "scorer": "codwoe score"} | large,
+        {"scorer": "codwoe --help", "seconds": f"{helping:.3f}"},
+    ]

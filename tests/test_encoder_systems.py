@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
@@ -246,15 +245,3 @@ def test_each_augmentation_makes_its_one_change(words, change, seed):
     if change == "swapping":
         assert sorted(new) == sorted(words)
         assert new != words or len(set(words)) < max(2, len(words))
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("team", ["rosetta-stone", "qamosy", "abed"])
-def test_on_cuda_in_mixed_precision(run, team):
-    assert run(team, device="cuda", precision="auto").status == 0
-    assert max(ranks()) < 0.3
-    cpu, cuda = (load_model(Path("run/model"), {"device": each}) for each in ("cpu", "cuda"))
-    glosses = ["w1 w2", "w3"]
-    np.testing.assert_allclose(
-        cpu.predictor(glosses)["sgns"], cuda.predictor(glosses)["sgns"], atol=1e-3
-    )

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -220,3 +222,12 @@ def test_the_paper_recipe_has_the_published_settings():
     assert (paper.learning_rate, paper.weight_decay, paper.batch_tokens) == (1e-4, 1e-6, 512)
     assert (paper.schedule, paper.embedding_boost, paper.fold) == ("constant", 1, False)
     assert load_recipe("transformer-paper", "clrd").settings.epochs == 300
+
+
+def test_a_disk_without_room_for_a_checkpoint_is_refused_before_the_first_epoch(train, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10_000))
+        outcome = train("m")
+    assert "MB free, and this needs" in outcome.err
+    assert "epoch" not in outcome.err
+    assert train("m").status == 0

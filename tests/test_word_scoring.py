@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 from codwoe_kit import GoldError, InputError, load_vocabulary, score
 from codwoe_kit.scoring import word_ranking
@@ -82,6 +83,15 @@ def test_vocabulary_ranks_equal_exact_arithmetic_across_blocks(seed):
     assert found.tolist() == (exact_places(predicted, matrix).sum(0) - 1).tolist()
 
 
+def test_threads_share_out_a_vocabulary_without_changing_a_rank():
+    matrix = np.random.default_rng(0).integers(-9, 10, (70_000, 4)).astype(float)
+    ranks = []
+    for threads in (1, 3):
+        with threadpool_limits(threads):
+            ranks.append(rank_in_vocabulary(matrix[-2000:], np.arange(2000), matrix).tolist())
+    assert ranks[0] == ranks[1]
+
+
 def test_a_large_vocabulary_takes_little_more_memory():
     matrix = np.random.default_rng(0).normal(size=(400_000, 8)).astype(np.float32)
     tracemalloc.start()
@@ -106,6 +116,13 @@ def test_unsound_lists_are_refused_by_both_commands(codwoe, wrong, cause):
     write("up.json", ranked([*LISTS[:3], wrong]))
     assert cause in codwoe("check-format", "up.json").err
     assert cause in codwoe("score", "up.json", "--gold", write("gold.json", GOLD)).err
+
+
+def test_another_use_of_the_key_does_not_spoil_an_upload_of_vectors():
+    for value in ("three little words", 3, None):
+        assert score([row | {"words": value} for row in GOLD], GOLD)["MSE_en_sgns"] == 0
+    with pytest.raises(InputError, match="not a list of texts"):
+        score(ranked(["dog, cat"] * 4), GOLD)
 
 
 def test_each_side_must_hold_what_the_other_needs():

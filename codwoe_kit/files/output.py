@@ -89,6 +89,13 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"{folder}: cannot be written to ({error.strerror})") from error
 
 
+def check_room(folder: Path, size: int) -> None:
+    if (free := shutil.disk_usage(folder).free) < size:
+        raise InputError(
+            f"{folder}: its disk has {free / 1e6:,.0f} MB free, and this needs {size / 1e6:,.0f} MB"
+        )
+
+
 def check_new_file(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path}: already exists; remove it or choose another --out")

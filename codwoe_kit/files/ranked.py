@@ -46,7 +46,6 @@ class Rankings:
         if isinstance(value, memoryview) and not len(value):
             value = []
         if not isinstance(value, list | tuple) or not all(isinstance(w, str) for w in value):
-            self.meant |= isinstance(value, str)
             return 0
         self.meant |= bool(value)
         if len(value) > limits.RANKED:

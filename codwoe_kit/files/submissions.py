@@ -68,10 +68,11 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
                 for key in found
                 if key not in targets
             ]
-        ranks = table.rankings.meant and (wanted is None or wanted.words)
+        meant = table.rankings.meant or (WORDS in table.keys and not targets)
+        ranks = meant and (wanted is None or wanted.words)
         if ranks:
             table.rankings.check(len(table.ids), table.label, table.problems)
-        elif table.rankings.meant:
+        elif meant:
             (notes if targets else problems).append(
                 f"{table.source}: '{WORDS}' cannot be scored, since the gold lacks a 'word'"
             )

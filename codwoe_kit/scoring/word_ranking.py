@@ -15,6 +15,7 @@ from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.ranked import word_key
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 from codwoe_kit.scoring.ranking import TIE, Floats, Rows, to_unit
+from codwoe_kit.scoring.threads import share_out
 
 COMMON = 2000
 
@@ -72,11 +73,17 @@ def rank_in_vocabulary(predicted: Vectors, own: Rows, matrix: Vectors) -> Floats
     levels = np.einsum("ij,ij->i", guesses, to_unit(matrix[own].astype(np.float64))) - TIE
     # The level rides in the product as one more number, which spares a pass over each block.
     guesses = np.column_stack([guesses, -levels])
-    as_near = np.zeros(len(guesses))
-    for first in range(0, len(matrix), _WORDS):
-        units = to_unit(matrix[first : first + _WORDS].astype(np.float64))
-        words = np.column_stack([units, np.ones(len(units))]).T.copy()
-        for start in range(0, len(guesses), _ITEMS):
-            near = guesses[start : start + _ITEMS] @ words >= 0
-            as_near[start : start + _ITEMS] += near.view(np.uint8).sum(1, dtype=np.uint16)
-    return np.where(own < 0, len(matrix), as_near - 1)
+    counts = []
+
+    def work(worker: int, workers: int) -> None:
+        as_near = np.zeros(len(guesses))
+        for first in range(worker * _WORDS, len(matrix), workers * _WORDS):
+            units = to_unit(matrix[first : first + _WORDS].astype(np.float64))
+            words = np.column_stack([units, np.ones(len(units))]).T.copy()
+            for start in range(0, len(guesses), _ITEMS):
+                near = guesses[start : start + _ITEMS] @ words >= 0
+                as_near[start : start + _ITEMS] += near.view(np.uint8).sum(1, dtype=np.uint16)
+        counts.append(as_near)
+
+    share_out(work, most=len(guesses) * len(matrix) // 2**26)
+    return np.where(own < 0, len(matrix), np.sum(counts, 0) - 1)

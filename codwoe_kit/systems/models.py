@@ -12,8 +12,14 @@ from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import reading_json
 from codwoe_kit.systems import own
-from codwoe_kit.systems.interface import Predictor, WordRanker, WordSystem, import_system
-from codwoe_kit.systems.manifest import CANDIDATES, Manifest, finished_manifest
+from codwoe_kit.systems.interface import (
+    Predictor,
+    WordRanker,
+    WordSystem,
+    import_system,
+    ranks_words,
+)
+from codwoe_kit.systems.manifest import CANDIDATES, MANIFEST, Manifest, finished_manifest
 from codwoe_kit.systems.recipes import Recipe, make_settings, parse_settings
 
 _TRANSLATORS = {"translations", "translation_model", "translator"}
@@ -92,6 +98,8 @@ def load_model(
     settings = make_settings(system, values | parse_settings(system, texts))
     if manifest.dimensions:
         return Model(manifest, system.load(folder, settings, manifest.dimensions))
+    if not ranks_words(settings):
+        raise InputError(f"{folder / MANIFEST}: damaged, since it names no target")
     if not candidates:
         with reading_json(folder / CANDIDATES) as saved:
             candidates = list(map(str, saved))

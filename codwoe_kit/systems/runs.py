@@ -100,17 +100,17 @@ def run(
 ) -> Run | None:
     """Train, predict and score. Of several processes, only the main one returns the result."""
     task, train, dev, gold = splits.task, splits.train, splits.dev, splits.gold
-    if vocabulary:  # refuse now what scoring would refuse after the training
+    of_words = ranks_words(recipe.settings)
+    # Refuse now what scoring would refuse after the training.
+    if vocabulary or of_words:
         gold.words(train.language)
-        if not ranks_words(recipe.settings):
-            vocabulary.target(train.dimensions)
+    if vocabulary and not of_words:
+        vocabulary.target(train.dimensions)
     train_model(recipe, train, dev, folder / MODEL, overwrite=overwrite)
     if not is_main_process():
         return None
     (folder / SCORES).unlink(missing_ok=True)
-    candidates = (
-        headwords_of(train, dev, *gold.entries.values()) if ranks_words(recipe.settings) else ()
-    )
+    candidates = headwords_of(train, dev, *gold.entries.values()) if of_words else ()
     model = load_trained(folder / MODEL, recipe, candidates)
     predicted = model.predict(splits.items)
     for name in ("predictions.json", UPLOAD):
@@ -130,14 +130,16 @@ def is_finished(recipe: Recipe, splits: Splits, folder: Path) -> bool:
     if not holds_model(folder / MODEL, recipe, splits.train, splits.dev):
         return False
     with suppress(InputError), reading_json(folder / SCORES) as saved:
-        return saved["inputs"] == _stamp(splits, folder) and (folder / UPLOAD).is_file()
+        same = saved["inputs"] == _stamp(splits, folder)
+        same &= saved["note"] == recipe.note_on(splits.task.track)
+        return bool(same) and (folder / UPLOAD).is_file()
     return False
 
 
 def hand_in(folder: Path, team_folder: Path) -> Path:
     """Copy a run's upload to a team's folder for the task, with its note for the leaderboard."""
     with reading_json(folder / SCORES) as saved:
-        note = saved["note"]
+        note = saved.get("note", "")
     write_text(team_folder / NOTE, f"{note}\n")
     with whole(team_folder / UPLOAD) as draft:
         shutil.copyfile(folder / UPLOAD, draft)

@@ -19,6 +19,7 @@ from tqdm import tqdm
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.output import check_room
 from codwoe_kit.scoring.gold import Gold, load_gold
 from codwoe_kit.scoring.metrics import METRICS
 from codwoe_kit.scoring.scores import score
@@ -77,6 +78,9 @@ def fit(
     `groups` are the optimiser's parameter groups. Each epoch is seeded by its number, so a run
     that was killed and resumed ends with the same weights as one that was left alone.
     """
+    # Weights, the best weights and the optimiser's two moments; twice while one replaces another.
+    size = 4 * sum(each.nbytes for each in network.parameters())
+    check_room(checkpoint.parent, size if checkpoint.exists() else 2 * size)
     accelerator = start_accelerator(settings.device, settings.precision)
     network.to(accelerator.device)
     optimizer = torch.optim.AdamW(

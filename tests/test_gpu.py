@@ -1,0 +1,62 @@
+"""Every trained system on CUDA in mixed precision. `make gpu` runs these; they need no download."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from codwoe_kit.lookup.index import Index
+from codwoe_kit.systems.models import load_model
+from tests.lookup_support import SENSES, write_index
+from tests.support import read, settings, write_seq2seq
+
+DEVICE = "cuda"
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+
+OWN_SETTINGS = {
+    "transformer": {"layers": 1},
+    "qamosy": {"widths": "64,32"},
+    "bert-linear": {"rank_weighted": True, "freeze_after": 10},
+    **{name: {} for name in ("rosetta-stone", "abed", "bert-lstm", "ranker", "ranker-rank-only")},
+}
+GLOSSES = ["w1 w7 w12", "w3 w8", ""]
+
+
+def train_and_open(recipe, task, **given):
+    """In a process of its own, since accelerate ties a process to one device."""
+    given |= {"device": DEVICE, "epochs": 15, "patience": 0, "batch_size": 32}
+    command = ["run", recipe, "--task", task, "--out", "run", *settings(**given)]
+    done = subprocess.run(
+        [sys.executable, "-m", "codwoe_kit", *command], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert f"({DEVICE}" in done.stderr
+    assert "fp32" not in done.stderr or recipe.startswith("ranker")  # its mixer needs float32
+    models = [load_model(Path("run/model"), {"device": each}) for each in ("cpu", DEVICE)]
+    return read("run/scores.json")["scores"], *models
+
+
+@pytest.mark.parametrize("recipe", OWN_SETTINGS)
+def test_vectors_are_learnt_and_agree_with_the_cpus(word_task, encoders, recipe):
+    given = OWN_SETTINGS[recipe] | ({} if recipe == "transformer" else {"encoder": encoders[0]})
+    scores, cpu, gpu = train_and_open(recipe, word_task, learning_rate=0.003, **given)
+    assert scores["rnk_en_sgns"] < 0.35
+    found = [model.predictor(GLOSSES)["sgns"] for model in (cpu, gpu)]
+    np.testing.assert_allclose(*found, atol=5e-3)
+
+
+@pytest.mark.parametrize("recipe", ["t5", "mt5"])
+def test_words_are_learnt_and_agree_with_the_cpus(word_task, recipe):
+    encoder = write_seq2seq(Path("base"), recipe)
+    scores, cpu, gpu = train_and_open(recipe, word_task, learning_rate=0.01, encoder=encoder)
+    assert scores["acc_at_1_en_words"] > 0.6
+    assert cpu.ranker(GLOSSES[:1], 1) == gpu.ranker(GLOSSES[:1], 1)
+
+
+def test_an_index_built_on_the_cpu_answers_alike():
+    folder = write_index(Path.cwd())
+    cpu, gpu = (Index(folder, each).search(SENSES[0][2], 1)[0] for each in ("cpu", DEVICE))
+    assert (gpu.word, gpu.score) == (cpu.word, pytest.approx(cpu.score, abs=0.5))
