@@ -199,3 +199,10 @@ def test_a_task_of_words_alone_serves_only_systems_that_rank_words(codwoe, run, 
     assert codwoe("data", "audit", "task").err == ""
     assert run("mt5", task="task", encoder=seq2seq["mt5"], epochs=1)["acc_at_100_hi_words"] == 1
     assert "holds no vectors" in codwoe("run", "transformer", "--task", "task").err
+
+
+def test_without_test_gold_ranked_words_are_scored_on_dev(run, word_task):
+    task = Path(shutil.copytree(word_task, "task"))
+    write(task / "test.json", only(read(task / "test.json"), "id", "gloss"))
+    assert run("mean-vectors", task=task, learn="skip-gram")["acc_at_100_en_words"] == 1
+    assert read("run/scores.json")["split"] == "dev"

@@ -8,7 +8,6 @@ import numpy as np
 from tqdm import tqdm
 
 from codwoe_kit.errors import InputError, Problems, shown
-from codwoe_kit.files import limits
 from codwoe_kit.files.sheets import REPEATED_HEADER, WORKBOOKS, NoHeaderError, Row, read_rows
 from codwoe_kit.files.text import open_text
 from codwoe_kit.scoring.metrics import Placing, averages, word_values
@@ -41,7 +40,7 @@ def read_descriptions(path: Path) -> Pairs:
     return pairs
 
 
-def evaluate(index: "Index", pairs: Pairs, count: int = limits.RANKED) -> dict[str, float]:
+def evaluate(index: "Index", pairs: Pairs, count: int) -> dict[str, float]:
     ranks = []
     for word, description in tqdm(pairs, "looking up", leave=False, disable=None):
         try:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from codwoe_kit.errors import InputError, shown
+from codwoe_kit.systems.encoders import token_limit
 from codwoe_kit.training.pretrained import load_pretrained
 
 _BEFORE, _AFTER = 'The word " ', '" means '
@@ -19,7 +20,7 @@ class MaskedModel:
         self.tokenizer, self.model = load_pretrained(name, device, "AutoModelForMaskedLM", _ADVICE)
         if not self.tokenizer.mask_token:
             raise InputError(f"the model '{shown(name, 200)}' has no mask token; {_ADVICE}")
-        self._max_tokens = min(max_tokens, self.model.config.max_position_embeddings - 2)
+        self._max_tokens = token_limit(self.model, max_tokens)
         self._prompt = _BEFORE + self.tokenizer.mask_token + _AFTER
         at = self.tokenizer(self._prompt)["input_ids"].index(self.tokenizer.mask_token_id)
         # The last layer is a third of the work, and only the mask's position needs it.

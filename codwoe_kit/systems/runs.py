@@ -11,15 +11,15 @@ from pathlib import Path
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.entries import Entries, read_answers, read_entries
 from codwoe_kit.files.output import reading_json, whole, write_json, write_text
+from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.sources import Source
-from codwoe_kit.files.submissions import Submission
 from codwoe_kit.files.tasks import Task
 from codwoe_kit.files.teams import NOTE
 from codwoe_kit.files.writing import write_entries
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.gold import Gold, read_gold
 from codwoe_kit.scoring.report import as_json
-from codwoe_kit.scoring.scores import Scores, score, score_checked, score_constant
+from codwoe_kit.scoring.scores import Scores, score, score_constant
 from codwoe_kit.scoring.word_ranking import Vocabulary
 from codwoe_kit.systems.interface import ranks_words
 from codwoe_kit.systems.manifest import MANIFEST
@@ -116,7 +116,9 @@ def run(
     for name in ("predictions.json", UPLOAD):
         write_entries(folder / name, predicted)
     if dev and task.test and not task.gold:
-        scores = score_checked(Submission([model.predict(dev)], ()), gold, vocabulary=vocabulary)
+        on_dev = model.predict(dev)
+        ranked = [{"id": i, WORDS: w} for i, w in zip(dev.ids, on_dev.ranked or (), strict=False)]
+        scores = score(on_dev.vectors or ranked, gold, vocabulary=vocabulary)
     else:
         scores = score(folder / UPLOAD, gold, vocabulary=vocabulary)
     split = "test" if task.gold else "dev"
