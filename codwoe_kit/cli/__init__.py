@@ -1,77 +1,44 @@
 """The `codwoe` command. Each command is a module with `configure` and `execute`."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from codwoe_kit.cli import (
-    bundle,
-    check_format,
-    data,
-    index,
-    leaderboard,
-    lookup,
-    predict,
-    revdict,
-    run,
-    score,
-    serve,
-    submissions,
-    train,
-)
 from codwoe_kit.cli.options import add_commands
 from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.version import __version__
 
-COMMANDS = {
-    "check-format": check_format,
-    "score": score,
-    "data": data,
-    "train": train,
-    "predict": predict,
-    "run": run,
-    "submissions": submissions,
-    "revdict": revdict,
-    "leaderboard": leaderboard,
-    "bundle": bundle,
-    "index": index,
-    "lookup": lookup,
-    "serve": serve,
-}
+COMMANDS = (
+    *("check-format", "score", "data", "train", "predict", "run", "submissions", "revdict"),
+    *("leaderboard", "bundle", "index", "lookup", "serve"),
+)
 
-EXTRAS = {
-    "train": ("accelerate", "torch", "tqdm"),
-    "build": (
-        *("arramooz-pysqlite", "defusedxml", "gensim", "python_calamine"),
-        *("simplemma", "tomli_w", "xlsxwriter"),
-    ),
-    "encoders": ("sentence_transformers", "sklearn", "transformers"),
-    "lookup": ("fastapi", "uvicorn", "wordfreq"),
-    "camel": ("camel_tools",),
-    "farasa": ("farasa",),
-    "translate": ("deep_translator",),
-}
-"""The extra that brings each optional package."""
+_TORCH_OUT_OF_MEMORY = ("out of memory", "can't allocate memory")
 
 
-def make_parser() -> argparse.ArgumentParser:
+def make_parser(argv: Sequence[str]) -> argparse.ArgumentParser:
+    """Only the command that `argv` begins with is imported, if it names one."""
     parser = argparse.ArgumentParser(
         prog="codwoe", description="Build, score and take part in reverse-dictionary shared tasks."
     )
     parser.add_argument("--version", action="version", version=f"codwoe-kit {__version__}")
-    add_commands(parser, COMMANDS)
+    names = [name for name in COMMANDS if name in argv[:1]] or COMMANDS
+    add_commands(parser, {n: import_module(f".{n.replace('-', '_')}", __name__) for n in names})
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, or 1 for a refused input. Wrong usage exits with 2."""
-    args = make_parser().parse_args(argv)
-    # Huge pages for torch's large CPU tensors, which spares training their page faults.
-    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    _tune_process()
+    argv = sys.argv[1:] if argv is None else argv
+    args = make_parser(argv).parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Arabic names, on a console that lacks them
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("codwoe_kit")
@@ -87,11 +54,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         many = len(error.problems) > 1 and not error.problems[0].endswith(":")
         return _fail(*[f"{len(error.problems)} problems:"] * many, *error.problems)
     except ModuleNotFoundError as error:
-        package = (error.name or "").partition(".")[0]
-        extra = next((extra for extra, names in EXTRAS.items() if package in names), None)
-        if extra is None:
+        from codwoe_kit.cli.extras import how_to_install
+
+        if not (advice := how_to_install((error.name or "").partition(".")[0])):
             raise
-        return _fail(f"this needs {package}; in the kit's folder, run: pip install '.[{extra}]'")
+        return _fail(advice)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -99,10 +66,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
         return _fail("out of memory")
+    except RuntimeError as error:
+        if not any(sign in str(error) for sign in _TORCH_OUT_OF_MEMORY):
+            raise
+        return _fail("out of memory; lower batch_tokens, or choose a smaller model")
     except KeyboardInterrupt:
         print("\ninterrupted", file=sys.stderr)
         return 130
     return 0
+
+
+def _tune_process() -> None:
+    # Huge pages for torch's large CPU tensors, which spares training their page faults.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    # Imports make many objects and no garbage, so collecting among them only takes time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(headline: str, *details: str) -> int:

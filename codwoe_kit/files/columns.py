@@ -48,16 +48,18 @@ class Column:
 
     def add(self, row: int, value: Any) -> int:
         """Take one item's value. Returns how many numbers were stored."""
-        if isinstance(value, np.ndarray | np.generic):
-            value = _from_numpy(value)
-        if isinstance(value, list | tuple):
-            return self._add_list(row, value)
-        if isinstance(value, memoryview) and len(value):
+        if isinstance(value, memoryview) and (length := len(value)):
             self.numbers += value
             self.rows.append(row)
-            self.lengths.append(len(value))
+            self.lengths.append(length)
             self.vector_like += 1
-            return len(value)
+            return length
+        if isinstance(value, np.ndarray | np.generic):
+            value = _from_numpy(value)
+            if isinstance(value, memoryview):
+                return self.add(row, value)
+        if isinstance(value, list | tuple):
+            return self._add_list(row, value)
         if isinstance(value, memoryview):
             self._fault(row, "is an empty list", vector_like=None)
         elif value is None:

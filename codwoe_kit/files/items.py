@@ -19,7 +19,7 @@ try:
 except ImportError:  # a platform's image has only numpy
     simdjson = None  # type: ignore[assignment]
 
-_CHUNK = 2**18
+_CHUNK = 2**17
 _SPACE = re.compile(rb"[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
 _CUT_TOKEN = len("-Infinity")

@@ -78,7 +78,7 @@ def gather(
     for row, item in enumerate(items):
         if row == limits.ITEMS:
             raise InputError(f"{source}: holds more than the limit of {limits.ITEMS:,} items")
-        _add(table, row, item if isinstance(item, Mapping) else {})
+        _add(table, row, item if isinstance(item, (dict, Mapping)) else {})
         if table.numbers > room:
             raise InputError(f"{source}: holds more than the limit of {limits.NUMBERS:,} numbers")
         if len(table.keys) > limits.KEYS or (row == _HOPELESS and not any(table.ids)):

@@ -6,12 +6,14 @@ block by block; the pairs that rounding could have put on the wrong side are red
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from codwoe_kit.files.columns import Vectors
+from codwoe_kit.scoring.threads import share_out
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
@@ -22,34 +24,47 @@ TIE = 1e-14
 
 _BLOCK_CELLS = 2**21
 _MIN_BLOCK_ROWS = 256
+_RUN = 255
+"""As many flags as a byte can count."""
 _DENSE_SHARE = 0.005
 """Above this share of doubtful pairs, redoing a whole block is cheaper than redoing each."""
 
 
 @dataclass(frozen=True, eq=False)
 class Directions:
-    """The distinct directions among a target's gold vectors."""
+    """The distinct directions among a target's gold vectors, those with fewer copies first."""
 
     exact: Floats
     copies: Floats
     """How many gold items have each direction."""
+    runs: list[slice]
+    """Short stretches of directions with equal `copies`."""
     of_item: Rows
+    centre: Floats
     rough: NDArray[np.float32]
-    """Less their mean, which keeps each prediction's order and shrinks the rounding error."""
-    margin: float
-    """A bound on the error in the difference of two products with `rough`."""
+    """Less their mean, which keeps each prediction's order and shrinks the rounding error.
+
+    A last column of ones lets the product subtract the target's own, which spares a pass.
+    """
+    margin: np.float32
+    """A bound on the error in a product with `rough`."""
 
 
 def to_unit(vectors: _Matrix) -> _Matrix:
     """Scale the rows, in place, to length 1. Zero rows stay zero."""
     for start in range(0, len(vectors), 128):
         rows: Vectors = vectors[start : start + 128]
-        lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+        lengths = np.sqrt(_dots(rows, rows))[:, None]
         if lengths.min() < 1e-100:  # squares underflow; a power of two rescales exactly
             rows[:] = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
             lengths = np.linalg.norm(rows, axis=1, keepdims=True)
         rows /= np.where(lengths == 0, 1, lengths)
     return vectors
+
+
+def _dots(some: Vectors, others: Vectors) -> Floats:
+    dots: Floats = np.einsum("ij,ij->i", some, others)
+    return dots
 
 
 def find_directions(gold: Vectors) -> Directions:
@@ -60,12 +75,17 @@ def find_directions(gold: Vectors) -> Directions:
     numbers: dict[bytes, int] = {}
     of_item = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
     _, first, copies = np.unique(of_item, return_index=True, return_counts=True)
+    order = np.argsort(copies, kind="stable")
+    first, copies, of_item = first[order], copies[order], np.argsort(order)[of_item]
+    edges = sorted({*range(0, len(first), _RUN), *np.flatnonzero(np.diff(copies)) + 1, len(first)})
+    runs = [slice(start, end) for start, end in pairwise(edges)]
+
     exact = to_unit(gold[first].astype(np.float64, copy=False))
-    rough = np.empty(exact.shape, np.float32)
-    np.subtract(exact, exact.mean(axis=0), out=rough, casting="same_kind")
-    longest = float(np.sqrt(np.einsum("ij,ij->i", rough, rough).max()))
-    margin = (gold.shape[1] + 8) * float(np.finfo(np.float32).eps) * longest + 2 * TIE
-    return Directions(exact, copies.astype(np.float64), of_item, rough, margin)
+    centre, rough = exact.mean(axis=0), np.ones((len(exact), gold.shape[1] + 1), np.float32)
+    offsets = np.subtract(exact, centre, out=rough[:, :-1], casting="same_kind")
+    longest = np.sqrt(_dots(offsets, offsets).max())
+    margin = np.float32((gold.shape[1] + 8) * np.finfo(np.float32).eps * longest + 2 * TIE)
+    return Directions(exact, copies.astype(np.float64), runs, of_item, centre, rough, margin)
 
 
 def place(predicted: Vectors, gold: Directions) -> tuple[Floats, Floats, Floats]:
@@ -73,37 +93,42 @@ def place(predicted: Vectors, gold: Directions) -> tuple[Floats, Floats, Floats]
     count = len(predicted)
     cosine, better, tied = np.empty(count), np.empty(count), np.empty(count)
     step = max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // len(gold.exact))
-    scratch = np.empty((min(step, count), len(gold.exact)), np.float32)
-    for start in range(0, count, step):
-        block = slice(start, start + step)
-        guesses, own = to_unit(predicted[block].astype(np.float64)), gold.of_item[block]
-        cosine[block] = np.einsum("ij,ij->i", guesses, gold.exact[own])
-        better[block], tied[block] = _count(guesses, own, gold, scratch[: len(own)])
+    starts = range(0, count, step)
+
+    def work(worker: int, workers: int) -> None:
+        scratch = np.empty(len(gold.exact) * min(step, count), np.float32)
+        for start in starts[worker::workers]:
+            block = slice(start, start + step)
+            guesses, own = to_unit(predicted[block].astype(np.float64)), gold.of_item[block]
+            cosine[block] = _dots(guesses, gold.exact[own])
+            better[block], tied[block] = _count(guesses, own, cosine[block], gold, scratch)
+
+    share_out(work, most=len(starts) // 2)
     return np.clip(cosine, -1, 1), better, tied
 
 
 def _count(
-    guesses: Floats, own: Rows, gold: Directions, scratch: NDArray[np.float32]
+    guesses: Floats, own: Rows, cosine: Floats, gold: Directions, scratch: NDArray[np.float32]
 ) -> tuple[Floats, Floats]:
-    count = len(own)
-    products = np.matmul(guesses.astype(np.float32), gold.rough.T, out=scratch)
-    level = products[np.arange(count), own][:, None]
-    above = products > level + np.float32(gold.margin)
-    doubtful = products >= level - np.float32(gold.margin)
-    doubtful ^= above
-    doubtful[np.arange(count), own] = False
-    zero = ~guesses.any(axis=1)
-    doubtful[zero] = False
+    count, zero = len(own), ~guesses.any(axis=1)
+    level = np.where(zero, 1, cosine - np.einsum("ij,j->i", guesses, gold.centre))
+    levelled = np.hstack([guesses, -level[:, None]], dtype=np.float32)
+    leads = scratch[: len(gold.rough) * count].reshape(-1, count)
+    np.matmul(gold.rough, levelled.T, out=leads)
+    better, doubtful = np.zeros(count), np.empty(leads.shape, bool)
+    for run in gold.runs:
+        above = leads[run] > gold.margin
+        np.not_equal(leads[run] >= -gold.margin, above, out=doubtful[run])
+        better += above.view(np.uint8).sum(axis=0, dtype=np.uint8) * gold.copies[run.start]
+    doubtful[own, np.arange(count)] = False
     if np.count_nonzero(doubtful) > _DENSE_SHARE * doubtful.size:
         return _count_exactly(guesses, own, gold)
 
-    scratch[:] = above
-    better = (scratch @ gold.copies.astype(np.float32)).astype(np.float64)
     tied = np.where(zero, gold.copies.sum(), gold.copies[own])
     pairs = np.flatnonzero(doubtful)
     for start in range(0, len(pairs), 256):
-        rows, others = np.divmod(pairs[start : start + 256], len(gold.exact))
-        lead = np.einsum("ij,ij->i", guesses[rows], gold.exact[others] - gold.exact[own[rows]])
+        others, rows = np.divmod(pairs[start : start + 256], count)
+        lead = _dots(guesses[rows], gold.exact[others]) - cosine[rows]
         better += np.bincount(rows, gold.copies[others] * (lead > TIE), count)
         tied += np.bincount(rows, gold.copies[others] * (np.abs(lead) <= TIE), count)
     return better, tied

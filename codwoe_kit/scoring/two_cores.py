@@ -3,14 +3,17 @@
 For commands only: a library call must not fork a program whose threads it does not know.
 """
 
+import mmap
 import os
 import pickle
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, cast
 
 from codwoe_kit.errors import InputError
+from codwoe_kit.files.columns import Column
 from codwoe_kit.files.submissions import Submission, Upload, check_upload, read_upload
 from codwoe_kit.files.tasks import find_gold
 from codwoe_kit.launch import cores_to_fork_on
@@ -44,8 +47,7 @@ def _reading(path: Path) -> Iterator[Callable[[], Upload]]:
     with os.fdopen(os.memfd_create("upload"), "w+b") as shared:
         if not (child := os.fork()):
             try:
-                pickle.dump(read_upload(path), shared, protocol=5)
-                shared.flush()
+                _hand_over(read_upload(path), shared)
                 os._exit(0)
             finally:
                 os._exit(1)
@@ -54,12 +56,34 @@ def _reading(path: Path) -> Iterator[Callable[[], Upload]]:
             ended = os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
             if not ended or ended.si_status:  # it failed: meet its error here
                 return read_upload(path)
-            shared.seek(0)
-            upload: Upload = pickle.load(shared)
-            return upload
+            return _take_over(shared)
 
         try:
             yield result
         finally:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
+
+
+def _hand_over(upload: Upload, shared: IO[bytes]) -> None:
+    """The numbers as they are, so that the other side needs no copy; then the rest, pickled."""
+    for column in _columns(upload):
+        shared.write(column.numbers)
+        column.numbers = bytearray()
+    start = shared.tell()
+    pickle.dump(upload, shared)
+    shared.write(start.to_bytes(8))
+    shared.flush()
+
+
+def _take_over(shared: IO[bytes]) -> Upload:
+    view = memoryview(mmap.mmap(shared.fileno(), 0, access=mmap.ACCESS_READ))
+    upload: Upload = pickle.loads(view[int.from_bytes(view[-8:]) :])
+    for column in _columns(upload):
+        size = 8 * sum(column.lengths)
+        column.numbers, view = cast(bytearray, view[:size]), view[size:]
+    return upload
+
+
+def _columns(upload: Upload) -> list[Column]:
+    return [column for table in upload.tables for column in table.columns.values()]
