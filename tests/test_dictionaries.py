@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from codwoe_kit import InputError
 from codwoe_kit.building.dictionaries import read_dictionary
+from codwoe_kit.files import limits
 from codwoe_kit.files.sheets import read_rows, write_rows
 from tests.support import write
 
@@ -112,11 +113,24 @@ def test_other_column_names():
         ("a.xml", "<a><b></a>", "line 1, column 8"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
         ("a.xml", "<TEI/>", "not an LMF dictionary"),
+        ("a.xml", "<a>" * 40, r"^a.xml: nesting is deeper than the limit"),
+        ("a.tsv.gz", gzip.compress(b"word\tgloss\n" + b"a\tb\n" * 60 + b"a" * 2**21), "line 62 is"),
+        ("a.tsv", b"word\tgloss\n" + b"a\tb\n" * 9000 + b"\xff", "save it as UTF-8"),
     ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_an_unreadable_dictionary_names_the_cause(name, content, cause):
     with pytest.raises(InputError, match=cause):
         senses(write(name, content))
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "unquoted.txt", "list.json"])
+def test_too_many_senses_are_refused(monkeypatch, name):
+    monkeypatch.setattr(limits, "ITEMS", len(ROWS))
+    assert senses(write(name, SAVED[name])) == ROWS
+    monkeypatch.setattr(limits, "ITEMS", len(ROWS) - 1)
+    with pytest.raises(InputError, match="more than the limit of 2 "):
+        senses(name)
 
 
 def test_unusable_rows_are_kept_with_their_reason():

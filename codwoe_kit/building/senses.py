@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import islice
 
 from codwoe_kit.arabic.normalising import WORD
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, Problems, shown
 from codwoe_kit.files import limits
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
@@ -45,10 +46,13 @@ class Dictionary:
 
 def sort_out(found: Iterable[Sense | Rejected], origin: dict[str, str]) -> Dictionary:
     """Tidy the white space and Unicode form, and set aside senses with a part missing."""
+    rows = list(islice(found, limits.ITEMS + 1))
+    if len(rows) > limits.ITEMS:
+        raise InputError(f"{origin['name']}: more than the limit of {limits.ITEMS:,} senses")
     dictionary = Dictionary([], [], origin)
-    for count, each in enumerate(found):
-        if count == limits.ITEMS:
-            raise InputError(f"{origin['name']}: more than the limit of {limits.ITEMS:,} senses")
+    rows.reverse()
+    while rows:  # letting each go as its tidy copy is made
+        each = rows.pop()
         if isinstance(each, Rejected):
             dictionary.rejected.append(each)
         elif reason := _fault(sense := _tidied(each)):
@@ -56,6 +60,13 @@ def sort_out(found: Iterable[Sense | Rejected], origin: dict[str, str]) -> Dicti
         else:
             dictionary.senses.append(sense)
     return dictionary
+
+
+def why_rejected(name: str, rejected: Iterable[Rejected]) -> list[str]:
+    problems = Problems()
+    for each in rejected:
+        problems.add(f"left out: {each.reason}", shown(each.sense.place))
+    return problems.sentences(name)
 
 
 def tidy(text: str) -> str:
@@ -66,7 +77,7 @@ def tidy(text: str) -> str:
 def _tidied(sense: Sense) -> Sense:
     english = sense.english and _tidied(sense.english)
     word, gloss, pos, name = map(tidy, (sense.word, sense.gloss, sense.pos, sense.id))
-    return replace(sense, word=word, gloss=gloss, pos=pos, id=name, english=english)
+    return Sense(word, gloss, pos, name, sense.place, english)
 
 
 def _fault(sense: Sense) -> str:

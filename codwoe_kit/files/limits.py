@@ -12,6 +12,9 @@ RANKED = 1_000
 """The words that one item may rank."""
 WORD_LENGTH = 500
 
+LINE = 1_000_000
+"""Characters in one line of a table, a word list or word vectors."""
+
 KEYS = 1_000
 NESTING = 32
 FILES = 10_000

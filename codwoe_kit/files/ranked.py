@@ -11,7 +11,7 @@ from typing import Any
 from codwoe_kit.arabic.normalising import strip_marks
 from codwoe_kit.errors import InputError, Problems, shown
 from codwoe_kit.files import limits
-from codwoe_kit.files.text import open_text
+from codwoe_kit.files.text import read_lines
 
 WORDS = "words"
 """The key of an item's ranked words, and the name that stands for a target in their scores."""
@@ -64,8 +64,7 @@ class Rankings:
 
 def read_word_list(path: Path) -> list[str]:
     """One word on each line, spelled as it is there. A spreadsheet's empty columns are dropped."""
-    with open_text(path) as stream:
-        lines = list(islice(iter(lambda: stream.readline(limits.ITEM_BYTES), ""), limits.ITEMS + 1))
+    lines = list(islice(read_lines(path), limits.ITEMS + 1))
     if len(lines) > limits.ITEMS:
         raise InputError(f"{path}: more than the limit of {limits.ITEMS:,} words")
     words = []

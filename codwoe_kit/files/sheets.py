@@ -1,19 +1,21 @@
 """Tables that people edit: CSV, TSV and spreadsheets, read as they are really saved."""
 
 import csv
-import io
 import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, tee
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.output import whole
 from codwoe_kit.files.sources import too_large
-from codwoe_kit.files.text import open_text
+from codwoe_kit.files.text import read_lines
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 REPEATED_HEADER = "repeats the header"
@@ -31,8 +33,7 @@ class NoHeaderError(InputError):
     """No row names the columns that were asked for."""
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     place: str
     cells: dict[str, str]
     """By `column_name`."""
@@ -49,23 +50,22 @@ def read_rows(path: Path, required: Collection[str], sheet: str | None = None) -
         grid = _choose_sheet(path, required, sheet)
     else:
         grid = _delimited(path, required)
-    header: list[str] = []
-    for number, cells in grid:
-        if not header:
-            header = [column_name(cell) for cell in cells] if _is_header(cells, required) else []
-            for name in required:
-                if header.count(column_name(name)) > 1:
-                    raise InputError(f"{path}: row {number}: two columns are named '{shown(name)}'")
-            continue
-        if not any(cell.strip() for cell in cells):
+    rows = iter(grid)
+    number, titles = next((row for row in rows if _is_header(row[1], required)), (0, ()))
+    header = list(map(column_name, titles))
+    for name in map(column_name, required):
+        if header.count(name) > 1:
+            raise InputError(f"{path}: row {number}: two columns are named '{shown(name)}'")
+    blanks, sign = [""] * len(header), max(column_name(next(iter(required))).split() or [""])
+    for number, cells in rows:
+        if not (text := "".join(cells).strip()):
             continue
         problem = ""
-        if any(cell.strip() for cell in cells[len(header) :]):
+        if "".join(cells[len(header) :]).strip():
             problem = "more cells than the header has; a separator inside text needs quotes"
-        elif _is_header(cells, required):
+        elif sign in text.casefold() and _is_header(cells, required):  # the first test is quick
             problem = REPEATED_HEADER
-        filled = [*cells, *[""] * len(header)]
-        yield Row(f"row {number}", dict(zip(header, filled, strict=False)), problem)
+        yield Row(f"row {number}", dict(zip(header, [*cells, *blanks], strict=False)), problem)
 
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -116,44 +116,46 @@ def _no_header(path: Path, required: Collection[str], first: str) -> InputError:
 
 
 def _delimited(path: Path, required: Collection[str]) -> Grid:
-    with open_text(path, newline="") as stream:
-        text = stream.read()
-    top = [line[:5000] for line in islice(io.StringIO(text[: 2**18], newline=None), _TITLE_ROWS)]
+    rest = read_lines(path, newline="")
+    top = list(islice(rest, _TITLE_ROWS))
     for separator in "\t,;|،؛":
-        lines = (next(csv.reader([line], delimiter=separator), []) for line in top)
-        if _has_header(enumerate(lines), required):
+        rows = (next(csv.reader([line[:5000]], delimiter=separator), []) for line in top)
+        if _has_header(enumerate(rows), required):
             break
     else:
         raise _no_header(path, required, next(filter(str.strip, top), "").strip())
-    if separator != "\t":
-        return _parse(path, text, separator, csv.QUOTE_MINIMAL)
-    # Spreadsheets quote their TSV, programs mostly do not: then a quotation mark is just text.
+    lines: Iterator[str] = chain(top, rest)
+    quoted = True
+    if separator == "\t":
+        lines, ahead = tee(lines)
+        quoted = _is_quoted(islice(ahead, _WORKBOOK_ROWS))
+    return _parse(path, _cells(lines, separator, quoted=quoted))
+
+
+def _is_quoted(lines: Iterable[str]) -> bool:
+    """Spreadsheets quote their TSV, programs mostly do not: then a quotation mark is just text."""
+    cells = chain.from_iterable(_cells(lines, "\t", quoted=True))
     try:
-        grid = _parse(path, text, separator, csv.QUOTE_MINIMAL)
-        swallowed = (c for _, cells in grid for c in cells if "\t" in c and len(c.splitlines()) > 1)
-        if not any(swallowed):
-            return grid
-    except InputError:
-        pass
-    return _parse(path, text, separator, csv.QUOTE_NONE)
+        return not any("\t" in cell and len(cell.splitlines()) > 1 for cell in cells)
+    except csv.Error:
+        return False
 
 
-def _parse(path: Path, text: str, separator: str, quoting: int) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=separator,
-        quoting=quoting,  # type: ignore[arg-type]
-        skipinitialspace=True,
-        strict=True,
+def _cells(lines: Iterable[str], separator: str, *, quoted: bool) -> "Reader":
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
-    grid, line = [], 1
+
+
+def _parse(path: Path, reader: "Reader") -> Grid:
+    line = 1
     try:
         for cells in reader:
-            grid.append((line, [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]))
+            yield line, [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}: line {line}: check its quotation marks ({error})") from error
-    return grid
 
 
 def _choose_sheet(path: Path, required: Collection[str], wanted: str | None) -> Grid:

@@ -15,7 +15,7 @@ from codwoe_kit.errors import InputError, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.columns import in_range
 from codwoe_kit.files.origin import describe_file
-from codwoe_kit.files.text import kind_of, open_text
+from codwoe_kit.files.text import kind_of, read_lines
 
 Floats = NDArray[np.float32]
 
@@ -74,7 +74,8 @@ def load_vectors(path: Path, kind: str | None = None) -> WordVectors:
 def _read_text(path: Path) -> tuple[Sequence[str], Floats]:
     """word2vec's text format, or GloVe's, which lacks the header."""
     keys, numbers = [], bytearray()
-    with open_text(path, advice=_OTHER_FORMAT) as stream, warnings.catch_warnings():
+    stream = read_lines(path, advice=_OTHER_FORMAT)
+    with warnings.catch_warnings():
         warnings.simplefilter("error")  # numpy 1 only warns at text that is not a number
         lines = ((number, line) for number, line in enumerate(stream, 1) if not line.isspace())
         if (first := next(lines, None)) is None:

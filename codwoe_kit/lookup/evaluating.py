@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from codwoe_kit.errors import InputError, Problems, shown
 from codwoe_kit.files.sheets import REPEATED_HEADER, WORKBOOKS, NoHeaderError, Row, read_rows
-from codwoe_kit.files.text import open_text
+from codwoe_kit.files.text import read_lines
 from codwoe_kit.scoring.metrics import Placing, averages, word_values
 from codwoe_kit.scoring.word_ranking import rank_in_lists
 
@@ -52,8 +52,7 @@ def evaluate(index: "Index", pairs: Pairs, count: int) -> dict[str, float]:
 
 
 def _without_header(path: Path) -> list[Row]:
-    with open_text(path) as stream:
-        lines = [(n, line.rstrip().split("\t")) for n, line in enumerate(stream, 1) if line.strip()]
+    lines = ((n, line.rstrip().split("\t")) for n, line in enumerate(read_lines(path), 1))
     return [
         Row(
             f"line {number}",
@@ -61,4 +60,5 @@ def _without_header(path: Path) -> list[Row]:
             "" if len(cells) == 2 else "expected a word, a tab and a description",
         )
         for number, cells in lines
+        if cells != [""]
     ]

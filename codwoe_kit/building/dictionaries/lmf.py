@@ -4,6 +4,7 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from io import BufferedIOBase
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
@@ -12,6 +13,7 @@ from defusedxml.ElementTree import iterparse
 
 from codwoe_kit.building.senses import Sense
 from codwoe_kit.errors import InputError
+from codwoe_kit.files import limits
 
 _TEXT = ("text", "writtenform", "gloss", "definition")
 _POS = ("partofspeech", "pos")
@@ -23,14 +25,17 @@ def read(path: Path) -> list[Sense]:
     synsets: dict[str, str] = {}
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            for _, element in iterparse(stream):
-                element.tag = element.tag.rpartition("}")[2].lower()
+            for element in _elements(stream, path):
+                if len(senses) > limits.ITEMS:
+                    break  # enough to be refused for
                 if element.tag == "lexicalentry":
                     senses += _senses(element, f"entry {element.get('id') or len(senses) + 1}")
                     element.clear()
                 elif element.tag == "synset":
                     synsets[element.get("id", "")] = _definition(element)
                     element.clear()
+    except InputError:
+        raise
     except DefusedXmlException as error:
         raise InputError(f"{path}: declares XML entities, which are not read") from error
     except (ParseError, LookupError, ValueError, gzip.BadGzipFile, zlib.error, EOFError) as error:
@@ -38,6 +43,18 @@ def read(path: Path) -> list[Sense]:
     if not senses:
         raise InputError(f"{path}: holds no LexicalEntry, so it is not an LMF dictionary")
     return [replace(s, gloss=s.gloss or synsets.get(synset, "")) for s, synset in senses]
+
+
+def _elements(stream: BufferedIOBase, path: Path) -> Iterator[Element]:
+    """Each as it ends, with its tag in lower case and without a namespace."""
+    depth = 0
+    for event, element in iterparse(stream, ("start", "end")):
+        depth += 1 if event == "start" else -1
+        if depth > limits.NESTING:
+            raise InputError(f"{path}: nesting is deeper than the limit of {limits.NESTING} levels")
+        if event == "end":
+            element.tag = element.tag.rpartition("}")[2].lower()
+            yield element
 
 
 def _senses(entry: Element, place: str) -> Iterator[tuple[Sense, str]]:

@@ -5,11 +5,12 @@ One with a `chosen` column is a sheet of candidates, of which only the marked ro
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 from codwoe_kit.building.senses import Rejected, Sense
 from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.files import limits
 from codwoe_kit.files.items import read_items
 from codwoe_kit.files.sheets import NoHeaderError, Row, cell_text, column_name, read_rows
 from codwoe_kit.files.sources import one_source
@@ -44,17 +45,18 @@ def read(
     mapped, marked = (names[key] in first.cells for key in ("arword", "chosen"))
     unmarked = True
     for row in chain([first], rows):
-        cells = {key: row.cells.get(name, "") for key, name in names.items()}
-        mark = cells["chosen"].strip().casefold() if marked and mapped else "x"
+        word, gloss, pos, name, arword, argloss, arpos, english_id, chosen = map(
+            row.cells.get, names.values(), repeat("")
+        )
+        mark = chosen.strip().casefold() if marked and mapped else "x"
         if mark in _NO and not row.problem:
             continue
         unmarked = False
-        sense = Sense(cells["word"], cells["gloss"], cells["pos"], cells["id"], row.place)
         if mapped:
-            english = Sense(sense.word, sense.gloss, sense.pos, cells["enId"])
-            sense = Sense(
-                cells["arword"], cells["argloss"], cells["arpos"], sense.id, row.place, english
-            )
+            english = Sense(word, gloss, pos, english_id)
+            sense = Sense(arword, argloss, arpos, name, row.place, english)
+        else:
+            sense = Sense(word, gloss, pos, name, row.place)
         if row.problem or mark not in _YES:
             yield Rejected(sense, row.problem or "'chosen' is neither x nor empty")
         else:
@@ -68,6 +70,8 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Row]
     rows = []
     keys: dict[str, str] = {}
     for number, item in enumerate(read_items(one_source(path)), 1):
+        if number > limits.ITEMS:
+            raise InputError(f"{path}: holds more than the limit of {limits.ITEMS:,} items")
         fields = {column_name(k): v for k, v in item.items()} if isinstance(item, dict) else {}
         keys |= dict.fromkeys(fields, "")
         fields = {key: value for key, value in fields.items() if key in used}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codwoe_kit.building.senses import Rejected, Sense
 from codwoe_kit.errors import InputError, listed
-from codwoe_kit.files.text import open_text
+from codwoe_kit.files.text import read_lines
 
 _PARTS = {"noun": "n", "verb": "v", "adj": "adj", "adv": "adv"}
 _SYNSET = re.compile(r"(\d{8}) \d\d ([nvasr]) ([0-9a-f]{2}) ([^|]*)\|(.*)", re.DOTALL)
@@ -61,7 +61,6 @@ def read_indowordnet(path: Path) -> Iterator[Sense | Rejected]:
 
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if line.strip():
-                yield f"{path.name} line {number}", line
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            yield f"{path.name} line {number}", line
