@@ -13,6 +13,7 @@ from codwoe_kit.files.tasks import find_task
 from codwoe_kit.lookup.index import Index
 from codwoe_kit.systems.models import load_model
 from codwoe_kit.systems.runs import hand_in, read_task
+from codwoe_kit.translation.cache import Translator, translate_all
 from tests.support import write
 
 STAMP = {"kit_version": "0.1.0", "format_version": 1}
@@ -98,3 +99,10 @@ def test_a_runs_scores(note):
     write("run/submission.zip", "upload")
     assert hand_in(Path("run"), Path("team")).read_text() == "upload"
     assert Path("team/note.txt").read_text().strip() == note.get("note", "")
+
+
+def test_a_translation_cache():
+    record = {"translator": "libre:en-ar", "text": "cat", "translation": "قط"}
+    cache = write("translations.jsonl", json.dumps(record) + "\n")
+    translator = Translator("libre:en-ar", lambda texts: iter(["كلب"]))
+    assert translate_all(["cat", "dog"], translator, cache) == {"cat": "قط", "dog": "كلب"}

@@ -14,11 +14,11 @@ from codwoe_kit.arabic.normalising import spelling
 from codwoe_kit.arabic.stemming import Stemmer
 from codwoe_kit.building.fallback import comes_from_gloss, find_targets
 from codwoe_kit.building.saving import as_entries, save_task
-from codwoe_kit.building.senses import Dictionary, Rejected, Sense
+from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.splits import HELD_OUT_SHARE, split_at_random, split_senses
-from codwoe_kit.errors import InputError, Problems, shown
+from codwoe_kit.errors import InputError
 from codwoe_kit.files.entries import read_entries
-from codwoe_kit.files.output import check_new_folder
+from codwoe_kit.files.resuming import Parts
 from codwoe_kit.files.tasks import find_task
 from codwoe_kit.files.word_vectors import Floats, WordVectors
 
@@ -65,11 +65,10 @@ def held_out_headwords(folder: Path) -> set[str]:
     return found
 
 
-def build_task(plan: Plan, folder: Path) -> Summary:
-    check_new_folder(folder)
+def build_task(plan: Plan, folder: Path, parts: Parts) -> Summary:
     rejected = list(plan.dictionary.rejected)
     senses = _usable(plan.dictionary.senses, plan.keep_out, rejected)
-    vectors, steps = _targets(plan, senses) if senses else ({}, [])
+    vectors, steps = _targets(plan, senses, parts) if senses else ({}, [])
     reasons = {}
     for target, matrix in vectors.items():
         for row in np.flatnonzero(~matrix.any(axis=1)).tolist():
@@ -141,7 +140,9 @@ def _hide_headword(sense: Sense) -> Sense:
     return sense if gloss == sense.gloss else replace(sense, gloss=gloss)
 
 
-def _targets(plan: Plan, senses: Sequence[Sense]) -> tuple[dict[str, Floats], list[str]]:
+def _targets(
+    plan: Plan, senses: Sequence[Sense], parts: Parts
+) -> tuple[dict[str, Floats], list[str]]:
     """Rows of zeros mark the senses that a source could not serve."""
     vectors: dict[str, Floats] = {}
     steps: list[str] = []
@@ -150,7 +151,9 @@ def _targets(plan: Plan, senses: Sequence[Sense]) -> tuple[dict[str, Floats], li
             senses, plan.vectors, plan.ngram_vectors, plan.stemmers
         )
     if plan.encoder:
-        vectors[_encoder_target(plan)] = plan.encoder.encode([sense.word for sense in senses])
+        vectors[_encoder_target(plan)] = plan.encoder.encode(
+            [sense.word for sense in senses], parts
+        )
     return vectors, steps
 
 
@@ -159,11 +162,8 @@ def _encoder_target(plan: Plan) -> str:
 
 
 def _too_few(plan: Plan, cause: str, rejected: Sequence[Rejected]) -> InputError:
-    problems = Problems()
-    for each in rejected:
-        problems.add(each.reason, shown(each.sense.place))
     name = plan.dictionary.origin["name"]
-    return InputError(f"{name}: {cause}", *problems.sentences(name))
+    return InputError(f"{name}: {cause}", *why_rejected(name, rejected))
 
 
 def _description(plan: Plan, summary: Summary) -> dict[str, object]:

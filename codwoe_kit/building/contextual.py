@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from codwoe_kit.arabic.normalising import strip_marks
+from codwoe_kit.files.resuming import Parts
 from codwoe_kit.files.word_vectors import Floats
 from codwoe_kit.training.pretrained import load_pretrained
 
@@ -21,16 +21,18 @@ class Encoder:
         self.tokenizer, model = load_pretrained(name, device)
         self.model = model.get_encoder() if model.config.is_encoder_decoder else model
         self.device = model.device
+        self._width: int = model.config.hidden_size
         self.kind: str = model.config.model_type
         self.origin = {"name": Path(name).resolve().name if Path(name).is_dir() else name}
 
-    @torch.inference_mode()
-    def encode(self, headwords: Sequence[str]) -> Floats:
+    def encode(self, headwords: Sequence[str], parts: Parts) -> Floats:
         """Zeros for a word of which the tokenizer knows no part."""
-        bare = [strip_marks(word) for word in headwords]
-        distinct = sorted(set(bare))
+        return parts.encoded(self._encode, [strip_marks(word) for word in headwords])
+
+    @torch.inference_mode()
+    def _encode(self, words: Sequence[str]) -> Floats:
         encoded = self.tokenizer(
-            distinct, truncation=True, max_length=_MAX_TOKENS, return_special_tokens_mask=True
+            words, truncation=True, max_length=_MAX_TOKENS, return_special_tokens_mask=True
         )
         ids, special = encoded["input_ids"], encoded["special_tokens_mask"]
         by_length = defaultdict(list)  # so that no batch needs padding
@@ -43,14 +45,12 @@ class Encoder:
             for length, rows in by_length.items()
             for start in range(0, len(rows), _BATCH_TOKENS // length)
         ]
-        found: dict[str, Floats] = {}
-        for rows in tqdm(batches, "encoding", unit="batch", disable=None, leave=False):
+        found = np.zeros((len(words), self._width), np.float32)
+        for rows in batches:
             inputs = torch.tensor([ids[row] for row in rows], device=self.device)
             weights = (
                 1 - torch.tensor([special[row] for row in rows], device=self.device)[..., None]
             )
             states = self.model(input_ids=inputs, attention_mask=torch.ones_like(inputs))[0]
-            means = (states * weights).sum(1) / weights.sum(1)
-            found.update(zip((distinct[row] for row in rows), means.cpu().numpy(), strict=True))
-        unknown = np.zeros_like(next(iter(found.values()), np.zeros(1, np.float32)))
-        return np.array([found.get(word, unknown) for word in bare])
+            found[rows] = ((states * weights).sum(1) / weights.sum(1)).cpu().numpy()
+        return found

@@ -2,24 +2,29 @@
 
 import logging
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
-from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.word2vec import LineSentence
 from tqdm import tqdm
 
 from codwoe_kit.arabic.normalising import normalise, words
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.origin import describe_file
-from codwoe_kit.files.output import whole
+from codwoe_kit.files.output import PARTIAL, check_room, whole
+from codwoe_kit.files.resuming import Parts
 from codwoe_kit.files.text import kind_of, open_text
 from codwoe_kit.files.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
+
+_SAVING_SHARE = 0.02
+"""Of the time. Where epochs are short beside a save, not every one is saved."""
 
 
 @dataclass(frozen=True)
@@ -30,15 +35,17 @@ class SgnsSettings:
     seed: int
 
 
-def train_on_corpus(corpus: Path, settings: SgnsSettings) -> WordVectors:
+def train_on_corpus(corpus: Path, settings: SgnsSettings, parts: Parts) -> WordVectors:
     def lines() -> Iterator[str]:
         with open_text(corpus) as stream:
             yield from stream
 
-    return train_sgns(lines(), settings, describe_file(corpus))
+    return train_sgns(lines(), settings, describe_file(corpus), parts)
 
 
-def train_sgns(lines: Iterable[str], settings: SgnsSettings, corpus: dict[str, str]) -> WordVectors:
+def train_sgns(
+    lines: Iterable[str], settings: SgnsSettings, corpus: dict[str, str], parts: Parts
+) -> WordVectors:
     """One worker thread, since with more the same seed gives different vectors."""
     model = Word2Vec(
         sg=1,
@@ -47,7 +54,8 @@ def train_sgns(lines: Iterable[str], settings: SgnsSettings, corpus: dict[str, s
         seed=settings.seed,
         workers=1,
     )
-    with tempfile.TemporaryDirectory() as scratch:
+    method = {"gensim": version("gensim"), **asdict(settings)}
+    with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=parts.folder) as scratch:
         tokenised = Path(scratch, "corpus.txt")
         with tokenised.open("w", encoding="utf-8") as stream:
             stream.writelines(" ".join(words(normalise(line.casefold()))) + "\n" for line in lines)
@@ -57,21 +65,35 @@ def train_sgns(lines: Iterable[str], settings: SgnsSettings, corpus: dict[str, s
             raise InputError(
                 f"{corpus['name']}: no word occurs {settings.min_count} times; lower --min-count"
             )
+        check_room(parts.folder, 4 * model.wv.vectors.nbytes)  # two matrices, saved twice
         log.info(f"Training vectors for {len(model.wv):,} words on {model.corpus_total_words:,}")
-        with tqdm(total=settings.epochs, unit="epoch", disable=None, leave=False) as bar:
+        _run_epochs(model, sentences, settings.epochs, parts, [describe_file(tokenised), method])
+    return WordVectors(model.wv.key_to_index, model.wv.vectors, {"corpus": corpus, **method})
 
-            class Progress(CallbackAny2Vec):  # type: ignore[misc]
-                def on_epoch_end(self, model: Word2Vec) -> None:
-                    bar.update()
 
-            model.train(
-                sentences,
-                total_examples=model.corpus_count,
-                epochs=settings.epochs,
-                callbacks=[Progress()],
-            )
-    origin = {"corpus": corpus, "gensim": version("gensim"), **asdict(settings)}
-    return WordVectors(model.wv.key_to_index, model.wv.vectors, origin)
+def _run_epochs(
+    model: Word2Vec, sentences: LineSentence, epochs: int, parts: Parts, key: object
+) -> None:
+    """With the random state saved too, a resumed training ends with the very same vectors."""
+    rates, done, due = np.linspace(model.alpha, model.min_alpha, epochs + 1), 0, 0.0
+    if saved := parts.load(key):
+        model.wv.vectors[:], model.syn1neg[:] = saved["words"], saved["contexts"]
+        done, position = saved["progress"].tolist()
+        model.random.set_state(("MT19937", saved["random"], position))
+        log.info(f"Resuming after epoch {done}")
+    for epoch in tqdm(range(done, epochs), unit="epoch", disable=None, leave=False):
+        model.train(
+            sentences,
+            total_examples=model.corpus_count,
+            epochs=1,
+            start_alpha=rates[epoch],
+            end_alpha=rates[epoch + 1],
+        )
+        if (started := time.monotonic()) >= due or epoch + 1 == epochs:
+            _, random, position, *_ = model.random.get_state()
+            state = {"random": random, "progress": np.array([epoch + 1, position])}
+            parts.save(key, {"words": model.wv.vectors, "contexts": model.syn1neg, **state})
+            due = started + (time.monotonic() - started) / _SAVING_SHARE
 
 
 def save_vectors(path: Path, vectors: WordVectors) -> None:

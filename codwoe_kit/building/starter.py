@@ -3,13 +3,15 @@
 from codwoe_kit.building.builder import Plan
 from codwoe_kit.building.dictionaries import arramooz
 from codwoe_kit.building.sgns import SgnsSettings, train_sgns
+from codwoe_kit.files.resuming import Parts
 
 SGNS = {"dimension": 300, "epochs": 30, "min_count": 1}
 """With much fewer epochs on so small a text, all the vectors nearly coincide."""
 
 
-def starter_plan(seed: int) -> Plan:
+def starter_plan(seed: int, parts: Parts) -> Plan:
     articles = arramooz.read_articles()
     text = map(arramooz.running_text, articles)
-    vectors = train_sgns(text, SgnsSettings(**SGNS, seed=seed), {"name": "the dictionary's text"})
+    settings = SgnsSettings(**SGNS, seed=seed)
+    vectors = train_sgns(text, settings, {"name": "the dictionary's text"}, parts)
     return Plan(arramooz.read(articles), "ar", vectors, seed=seed)

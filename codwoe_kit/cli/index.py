@@ -33,11 +33,13 @@ def execute(args: argparse.Namespace) -> None:
     check_new_folder(args.out)
     words = args.words and read_word_list(args.words)
     dictionary = data_options.dictionary_from(args)
+    from codwoe_kit.files.resuming import resumable
     from codwoe_kit.lookup.building import Plan, build_index
 
     masked = "" if args.masked_model in ("none", "None") else args.masked_model
     plan = Plan(dictionary, args.lang, words, args.encoder, masked, args.model, args.device)
-    lexicon = build_index(plan, args.out)
+    with resumable(args.out) as parts:
+        lexicon = build_index(plan, args.out, parts)
     defined = len({word for word, _, _ in lexicon.senses})
     print(
         f"{args.out}: {len(lexicon.words):,} words, {defined:,} of them defined, "

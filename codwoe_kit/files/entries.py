@@ -44,6 +44,11 @@ class Entries:
     def dimensions(self) -> dict[str, int]:
         return {target: vectors.shape[1] for target, vectors in self.vectors.items()}
 
+    def every_headword(self, purpose: str) -> list[str]:
+        if not all(self.headwords):
+            raise InputError(f"{self.source}: needs a 'word' in every item {purpose}")
+        return [word or "" for word in self.headwords]
+
     def take(self, rows: Sequence[int]) -> "Entries":
         return Entries(
             self.language,

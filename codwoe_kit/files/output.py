@@ -1,15 +1,22 @@
 """Writes files and folders whole or not at all, and reads the kit's own files back."""
 
+import errno
 import json
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from codwoe_kit.errors import InputError
+
+PARTIAL = ".partial-"
+"""Begins the name of a scratch folder."""
+
+_NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
 
 
 @contextmanager
@@ -20,7 +27,7 @@ def whole(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=path.parent))
+    scratch = Path(tempfile.mkdtemp(prefix=_scratch_name(path), dir=path.parent))
     try:
         draft = scratch / path.name
         yield draft
@@ -28,8 +35,16 @@ def whole(path: Path) -> Iterator[Path]:
             with file.open("rb+") as stream:
                 os.fsync(stream.fileno())
         draft.replace(path)
+    except Exception as error:  # a failed write names no file, and libraries wrap it in their own
+        if cause := next((cause for cause in _NO_ROOM if cause in str(error)), None):
+            raise InputError(f"{path}: cannot be written ({cause})") from error
+        raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _scratch_name(path: Path) -> str:
+    return f"{PARTIAL}{zlib.crc32(os.fsencode(path.name)):08x}-"
 
 
 @contextmanager
@@ -42,7 +57,13 @@ def replacing(folder: Path) -> Iterator[Path]:
 
 def sweep(folder: Path) -> None:
     """Remove what `whole` left in a folder when its process was killed."""
-    for scratch in list(folder.rglob(".partial-*")):
+    for scratch in list(folder.rglob(f"{PARTIAL}*")):
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def sweep_beside(path: Path) -> None:
+    """Likewise for the drafts of one path, in a folder where other processes may be writing."""
+    for scratch in list(path.parent.glob(f"{_scratch_name(path)}*")):
         shutil.rmtree(scratch, ignore_errors=True)
 
 

@@ -82,7 +82,7 @@ def describe(folder: Path) -> dict[str, object]:
         return {}
     try:
         description = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
     if description.get("format_version") != FORMAT_VERSION:
         raise InputError(f"{path}: this task's format needs a newer codwoe-kit")

@@ -11,9 +11,10 @@ import wordfreq
 from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import WORD
-from codwoe_kit.building.senses import Dictionary
-from codwoe_kit.errors import InputError, Problems, plural, shown
+from codwoe_kit.building.senses import Dictionary, why_rejected
+from codwoe_kit.errors import InputError, plural
 from codwoe_kit.files.output import whole, write_json
+from codwoe_kit.files.resuming import Parts
 from codwoe_kit.lookup.index import FORMAT_VERSION, LEXICON, MANIFEST, VECTORS
 from codwoe_kit.lookup.lexicon import Lexicon, make_lexicon
 from codwoe_kit.lookup.readers import (
@@ -48,7 +49,7 @@ class Plan:
     device: str = "auto"
 
 
-def build_index(plan: Plan, folder: Path) -> Lexicon:
+def build_index(plan: Plan, folder: Path, parts: Parts) -> Lexicon:
     lexicon = _lexicon(plan)
     english = plan.language.partition("-")[0] == "en"
     encoder = plan.encoder or (ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER)
@@ -61,7 +62,7 @@ def build_index(plan: Plan, folder: Path) -> Lexicon:
             shutil.copytree(plan.model, draft / MODEL, ignore=shutil.ignore_patterns(".*"))
         copy_pretrained(names.get(ENCODER, ""), masked, draft)
         readers = open_readers(draft, list(names), lexicon.words, plan.device)
-        save_tensors(draft / VECTORS, _vectors(lexicon, readers, plan))
+        save_tensors(draft / VECTORS, _vectors(lexicon, readers, plan, parts))
         write_json(draft / LEXICON, vars(lexicon))
         manifest = {"format_version": FORMAT_VERSION, "kit_version": __version__}
         shown_names = {part: Path(name).resolve().name for part, name in names.items()}
@@ -71,13 +72,12 @@ def build_index(plan: Plan, folder: Path) -> Lexicon:
 
 
 def _lexicon(plan: Plan) -> Lexicon:
-    name, problems = plan.dictionary.origin["name"], Problems()
-    for each in plan.dictionary.rejected:
-        problems.add(f"left out: {each.reason}", shown(each.sense.place))
+    name = plan.dictionary.origin["name"]
+    reasons = why_rejected(name, plan.dictionary.rejected)
     if not plan.dictionary.senses:
-        raise InputError(f"{name}: no sense is usable", *problems.sentences(name))
-    for sentence in problems.sentences(name):
-        log.info(f"note: {sentence}")
+        raise InputError(f"{name}: no sense is usable", *reasons)
+    for reason in reasons:
+        log.info(f"note: {reason}")
     lexicon = make_lexicon(plan.dictionary.senses, plan.words, plan.language)
     if not lexicon.senses:
         raise InputError(f"{name}: defines none of the listed words")
@@ -94,15 +94,15 @@ def _system_of(model: Path, masked: str) -> str:
 
 
 @torch.no_grad()
-def _vectors(lexicon: Lexicon, readers: Readers, plan: Plan) -> Tensors:
-    if not readers.embed:
+def _vectors(lexicon: Lexicon, readers: Readers, plan: Plan, parts: Parts) -> Tensors:
+    if not (embed := readers.embed):
         return {}
     glosses, words = lexicon.glosses, lexicon.words
     log.info(f"encoding {len(glosses):,} definitions and {plural(len(words), 'word')}")
-    vectors = readers.embed([*glosses, *words])
+    vectors = torch.from_numpy(parts.encoded(lambda some: embed(some).numpy(), [*glosses, *words]))
     # A trained model's vectors all lie near their mean, so only the offsets tell them apart.
     centre = vectors[: len(glosses)].mean(0) * bool(plan.model)
-    units = normalize(vectors - centre).half()
+    units = normalize(vectors.sub_(centre), out=vectors).half()
     tensors = {"centre": centre, "glosses": units[: len(glosses)], "words": units[len(glosses) :]}
     tensors["frequency"] = torch.tensor(_frequencies(words, plan.language))
     if readers.masked:

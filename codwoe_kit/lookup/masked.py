@@ -8,7 +8,7 @@ from torch import Tensor
 
 from codwoe_kit.errors import InputError, shown
 from codwoe_kit.systems.encoders import token_limit
-from codwoe_kit.training.pretrained import load_pretrained
+from codwoe_kit.training.pretrained import load_pretrained, save_pretrained
 
 _BEFORE, _AFTER = 'The word " ', '" means '
 _LEAST = -16.0
@@ -29,8 +29,7 @@ class MaskedModel:
         )
 
     def save(self, folder: Path) -> None:
-        self.model.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+        save_pretrained(folder, self.tokenizer, self.model)
 
     def spell(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Each word's first token, and whether that is all of it."""

@@ -57,10 +57,8 @@ class Gold:
                 raise GoldError(f"{entries.source}: holds no vectors, only words")
 
     def words(self, language: str) -> list[str]:
-        entries = self.entries[language]
-        if not all(entries.headwords):
-            raise GoldError(f"{entries.source}: needs a 'word' in every item to score words")
-        return [word or "" for word in entries.headwords]
+        with _blaming_gold():
+            return self.entries[language].every_headword("to score words")
 
     def word_fingerprint(self, languages: Collection[str]) -> str:
         pairs = [

@@ -10,9 +10,8 @@ from transformers import AutoConfig
 
 from codwoe_kit.arabic.normalising import strip_marks
 from codwoe_kit.errors import plural
-from codwoe_kit.files.output import replacing
 from codwoe_kit.training.batching import PADDING, TokenInputs
-from codwoe_kit.training.pretrained import load_pretrained, loading
+from codwoe_kit.training.pretrained import load_pretrained, loading, save_pretrained
 from codwoe_kit.training.settings import LoopSettings, comma_separated
 
 ADVICE = "choose another with --set encoder=NAME, a Hugging Face name or a local folder"
@@ -75,9 +74,7 @@ class Encoder(nn.Module):
         self.max_tokens = token_limit(self.model, max_tokens)
 
     def save(self, folder: Path) -> None:
-        with replacing(folder) as draft:
-            self.model.save_pretrained(draft)
-            self.tokenizer.save_pretrained(draft)
+        save_pretrained(folder, self.tokenizer, self.model)
 
     def tokenize(self, glosses: Sequence[str]) -> TokenInputs:
         """Each token's number plus one, since an encoder's token 0 is not always its padding."""

@@ -39,12 +39,6 @@ def ranks_words(settings: Any) -> bool:
     return getattr(settings, "ranks_words", False) is True
 
 
-def require_headwords(entries: Entries) -> list[str]:
-    if not all(entries.headwords):
-        raise InputError(f"{entries.source}: this system needs a 'word' in every training item")
-    return [word or "" for word in entries.headwords]
-
-
 def import_system(name: str) -> System:
     """Only listed modules, so that a name in someone's model cannot run anything else."""
     if name not in BUILT_IN:

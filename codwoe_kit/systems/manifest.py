@@ -49,6 +49,6 @@ def read_manifest(folder: Path) -> Manifest | None:
             if not all(map(TARGET_NAME.fullmatch, manifest.dimensions)):
                 raise ValueError("not the name of a target")
             return replace(manifest, settings={**manifest.settings})
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise InputError(f"{path}: damaged, or not written by codwoe-kit") from error
     raise InputError(f"{path}: this model's format needs a newer codwoe-kit")

@@ -15,7 +15,7 @@ from codwoe_kit.files.output import reading, reading_json, whole, write_json
 from codwoe_kit.files.word_vectors import Floats, WordVectors, load_vectors
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.ranking import to_unit
-from codwoe_kit.systems.interface import Predictor, WordRanker, require_headwords
+from codwoe_kit.systems.interface import Predictor, WordRanker
 from codwoe_kit.training.settings import Checked
 
 _WORDS, _VECTORS = "words.json", "vectors.safetensors"
@@ -24,6 +24,7 @@ _PIECE_LENGTHS = 3, 6
 _BUCKETS = 2**18
 _MOST_CHARACTERS = 20_000
 _BLOCK = 256
+_PURPOSE = "to train this system"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
                 "choose it with --target"
             )
     else:
-        keys = ("_".join(_tokens(word)) for word in require_headwords(train))
+        keys = ("_".join(_tokens(word)) for word in train.every_headword(_PURPOSE))
         first = {key: row for row, key in reversed(list(enumerate(keys)))}
         rows = {key: row for row, key in enumerate(first)}
         matrices = {t: v[list(first.values())].astype(np.float32) for t, v in train.vectors.items()}
@@ -122,7 +123,7 @@ def _learn(train: Entries, settings: Settings) -> tuple[Mapping[str, int], dict[
     """Each headword and its gloss are one sentence. One thread, so that the seed decides."""
     from gensim.models import FastText, Word2Vec
 
-    pairs = zip(require_headwords(train), train.glosses, strict=True)
+    pairs = zip(train.every_headword(_PURPOSE), train.glosses, strict=True)
     sentences = [_tokens(f"{word} {gloss}") for word, gloss in pairs]
     options = {"vector_size": settings.dimension, "epochs": settings.epochs, "seed": settings.seed}
     options |= {"sg": 1, "min_count": 1, "workers": 1}

@@ -4,33 +4,21 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from codwoe_kit.errors import InputError, listed
 from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import check_writable, sweep, write_json
+from codwoe_kit.files.output import write_json
 from codwoe_kit.files.ranked import distinct_words
+from codwoe_kit.files.resuming import claim
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.interface import (
-    BUILT_IN,
-    ranks_words,
-)
-from codwoe_kit.systems.manifest import (
-    CANDIDATES,
-    MANIFEST,
-    Manifest,
-    read_manifest,
-)
+from codwoe_kit.systems.interface import BUILT_IN, ranks_words
+from codwoe_kit.systems.manifest import CANDIDATES, MANIFEST, Manifest, read_manifest
 from codwoe_kit.systems.recipes import Recipe
 
 log = logging.getLogger(__name__)
 
-_LOCK = ".lock"
 _PLACE = {"device", "precision", "cache", "translation_cache"}
 """Where the work is done, which does not make another model."""
 _DURATION = {"epochs", "patience", "minutes"}
@@ -48,7 +36,9 @@ def train_model(
             system.train(train, dev, recipe.settings, folder)
         return
     wanted = _manifest(recipe, train, dev)
-    with _claim(folder):
+    if folder.is_dir() and not (folder / MANIFEST).is_file() and _contents(folder):
+        raise InputError(f"{folder}: is not empty and is not a model; choose another folder")
+    with claim(folder, "another process is training this model"):
         found = read_manifest(folder)
         if found and (
             overwrite or (not found.finished and _contents(folder) == [folder / MANIFEST])
@@ -89,23 +79,6 @@ def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
     elif not dimensions:
         raise InputError(f"{train.source}: holds no vectors, and this system predicts vectors")
     return Manifest(recipe.system_name, settings, train.language, dimensions, data)
-
-
-@contextmanager
-def _claim(folder: Path) -> Iterator[None]:
-    if folder.is_dir() and not (folder / MANIFEST).is_file() and _contents(folder):
-        raise InputError(f"{folder}: is not empty and is not a model; choose another folder")
-    check_writable(folder)
-    lock = FileLock(folder / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{folder}: another process is training this model") from None
-    try:
-        sweep(folder)
-        yield
-    finally:
-        lock.release()
 
 
 def _contents(folder: Path) -> list[Path]:

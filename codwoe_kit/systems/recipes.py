@@ -57,7 +57,7 @@ def load_recipe(
     if path.is_file():
         try:
             values |= tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{path}: {error}") from error
     elif not values:
         raise InputError(

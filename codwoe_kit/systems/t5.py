@@ -15,7 +15,7 @@ from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.systems.encoders import Encoder, EncoderSettings
 from codwoe_kit.systems.fine_tuning import quicken_dropout
-from codwoe_kit.systems.interface import WordRanker, require_headwords
+from codwoe_kit.systems.interface import WordRanker
 from codwoe_kit.systems.word_search import likeliest, make_trie
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.loop import Examples, fit
@@ -59,7 +59,7 @@ class _Network(nn.Module):
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
-    words = require_headwords(train)
+    words = train.every_headword("to train this system")
 
     def learn(checkpoint: Path) -> Progress:
         torch.manual_seed(settings.seed)

@@ -34,10 +34,7 @@ def save_tensors(path: Path, tensors: Mapping[str, torch.Tensor], notes: object 
             name: tensor if owners[tensor.data_ptr()] == name else tensor.clone()
             for name, tensor in on_cpu.items()
         }
-        try:
-            save_file(on_cpu, draft, {"notes": json.dumps(notes)})
-        except SafetensorError as error:
-            raise InputError(f"{path}: cannot be written ({error})") from error
+        save_file(on_cpu, draft, {"notes": json.dumps(notes)})
 
 
 def load_tensors(path: Path) -> tuple[Tensors, Any]:
@@ -46,7 +43,7 @@ def load_tensors(path: Path) -> tuple[Tensors, Any]:
             names = file.keys()
             tensors = {name: file.get_tensor(name).clone() for name in names}
             return tensors, json.loads((file.metadata() or {}).get("notes", "null"))
-    except (SafetensorError, OSError, ValueError) as error:
+    except (SafetensorError, OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: missing or damaged ({error})") from error
 
 

@@ -18,6 +18,7 @@ def weights_path(folder: Path, name: str) -> Path:
 def train_part(folder: Path, name: str, device: str, learn: Callable[[Path], Progress]) -> None:
     """Unless it is finished, call `learn` with its checkpoint's path and save the best weights."""
     everyone = processes(device)
+    everyone.wait_for_everyone()  # the main process may still be clearing the folder
     checkpoint = folder / f"{name}.checkpoint.safetensors"
     if not weights_path(folder, name).exists():
         progress = learn(checkpoint)

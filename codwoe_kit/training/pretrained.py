@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
 from codwoe_kit.errors import InputError, shown
+from codwoe_kit.files.output import replacing
 from codwoe_kit.training.hardware import pick_device
 
 ADVICE = "give a Hugging Face name or a local folder"
@@ -36,3 +38,9 @@ def load_pretrained(
         model = loader.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     return tokenizer, model.to(where).eval()
+
+
+def save_pretrained(folder: Path, tokenizer: Any, model: Any) -> None:
+    with replacing(folder) as draft:
+        model.save_pretrained(draft)
+        tokenizer.save_pretrained(draft)

@@ -13,6 +13,7 @@ from codwoe_kit.files.output import check_new_folder
 
 if TYPE_CHECKING:
     from codwoe_kit.building.builder import Plan, Summary
+    from codwoe_kit.files.resuming import Parts
 
 _TAKEN_NAMES = {"sgns", "id", "word", "gloss", "pos", "step", "source_id", "enid"}
 _TAKEN_NAMES |= {"arword", "argloss", "arpos"}
@@ -71,6 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     _check_usage(args)
     from codwoe_kit.building.builder import build_task, held_out_headwords
+    from codwoe_kit.files.resuming import resumable
 
     check_new_folder(args.out)
     keep_out = {word for task in args.keep_out for word in held_out_headwords(task)}
@@ -79,14 +81,15 @@ def execute(args: argparse.Namespace) -> None:
         from codwoe_kit.building.contextual import Encoder
 
         encoder = Encoder(args.encoder, args.device)
-    plan = replace(
-        _plan(args),
-        encoder=encoder,
-        encoder_target=args.encoder_target,
-        paper_splits=args.paper_splits,
-        keep_out=keep_out,
-    )
-    summary = build_task(plan, args.out)
+    with resumable(args.out) as parts:
+        plan = replace(
+            _plan(args, parts),
+            encoder=encoder,
+            encoder_target=args.encoder_target,
+            paper_splits=args.paper_splits,
+            keep_out=keep_out,
+        )
+        summary = build_task(plan, args.out, parts)
     print(json.dumps(asdict(summary), indent=1) if args.json else _describe(summary, args))
 
 
@@ -110,7 +113,7 @@ def _check_usage(args: argparse.Namespace) -> None:
             args.usage_error(message)
 
 
-def _plan(args: argparse.Namespace) -> "Plan":
+def _plan(args: argparse.Namespace, parts: "Parts") -> "Plan":
     """The quick parts first, so that a mistake shows before any vectors are trained."""
     from codwoe_kit.building.builder import Plan
     from codwoe_kit.files.word_vectors import load_vectors
@@ -118,7 +121,7 @@ def _plan(args: argparse.Namespace) -> "Plan":
     if args.preset:
         from codwoe_kit.building.starter import starter_plan
 
-        return starter_plan(args.seed)
+        return starter_plan(args.seed, parts)
     plan = Plan(data_options.dictionary_from(args), args.lang, seed=args.seed)
     if not (args.vectors or args.corpus):
         return plan
@@ -129,7 +132,7 @@ def _plan(args: argparse.Namespace) -> "Plan":
     stemmers = [load_stemmer(name, data.get(name), language=args.lang) for name in names]
     ngrams = args.ngram_vectors and load_vectors(args.ngram_vectors, args.vectors_format)
     if args.corpus:
-        vectors = data_options.vectors_from_corpus(args)
+        vectors = data_options.vectors_from_corpus(args, parts)
     else:
         vectors = load_vectors(args.vectors, args.vectors_format)
     return replace(plan, vectors=vectors, ngram_vectors=ngrams, stemmers=stemmers)

@@ -22,7 +22,9 @@ def execute(args: argparse.Namespace) -> None:
     if kind_of(args.out) not in (".bin", ".txt", ".vec"):
         args.usage_error("--out must end in .bin, .txt or .vec")
     from codwoe_kit.building.sgns import save_vectors
+    from codwoe_kit.files.resuming import resumable
 
     check_new_file(args.out)
-    save_vectors(args.out, data_options.vectors_from_corpus(args))
+    with resumable(args.out) as parts:
+        save_vectors(args.out, data_options.vectors_from_corpus(args, parts))
     print(args.out)
