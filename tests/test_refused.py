@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from codwoe_kit import GoldError, InputError, check_format, score
 from codwoe_kit.files import limits
+from codwoe_kit.files.counting import too_many_values
+from codwoe_kit.files.sources import find_upload
 from tests.support import items, only, write, write_zip
 
 GOLD = items()
@@ -178,6 +180,23 @@ def test_limits_hold_for_a_zip_as_a_whole(monkeypatch, limit, value):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(InputError, match="the limit of"):
         check_format(path)
+
+
+@given(st.lists(st.integers(1, 40), min_size=1), st.sampled_from([0.5, float("nan"), "a"]))
+def test_punctuation_gives_the_number_of_values(lengths, value):
+    rows = [{"id": f"ar.{n}", "pos": "n", "x": [value] * size} for n, size in enumerate(lengths)]
+    sources = find_upload(write("up.json", rows))
+    with pytest.MonkeyPatch.context() as patch:
+        for spare in (0, -1):
+            patch.setattr(limits, "NUMBERS", sum(lengths) + spare)
+            assert too_many_values(sources) == bool(spare)
+
+
+def test_a_zip_with_a_huge_list_of_members_is_refused_unlisted(refusal, monkeypatch):
+    path = write_zip("a.zip", {f"{n}.json": "" for n in range(2000)})
+    monkeypatch.setattr(limits, "FILES", 10)
+    monkeypatch.setattr(zipfile, "ZipInfo", None)
+    assert "a.zip: holds more than the limit of 10 files" in refusal(path)
 
 
 def test_text_from_an_upload_cannot_drive_the_terminal(refusal):

@@ -1,5 +1,6 @@
 """Finds the JSON files in whatever was handed in: a file, a folder or a zip."""
 
+import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -50,6 +51,14 @@ def too_large(name: str) -> InputError:
     return InputError(f"{name}: larger than the limit of {limits.BYTES // 2**30} GiB, unpacked")
 
 
+def too_many_numbers(name: str) -> InputError:
+    return InputError(f"{name}: holds more than the limit of {limits.NUMBERS:,} numbers and words")
+
+
+def _too_many_files(name: object) -> InputError:
+    return InputError(f"{shown(name, 500)}: holds more than the limit of {limits.FILES:,} files")
+
+
 def find_sources(path: Path, *, links: bool = True) -> list[Source]:
     """The JSON files at `path`. Without `links`, none may be a link out of its folder."""
     try:
@@ -85,8 +94,17 @@ def _in_folder(folder: Path, links: bool) -> list[Source]:
     return _some(folder, [_on_disk(path) for path in paths], names)
 
 
+class _Listing(io.FileIO):
+    """zipfile reads the whole list of members at once, and then spends seconds on a long one."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size and size > 1000 * limits.FILES + 2**16:
+            raise _too_many_files(self.name)
+        return super().read(size)
+
+
 def _in_zip(path: Path) -> list[Source]:
-    with zipfile.ZipFile(path) as archive:
+    with _Listing(path) as stream, zipfile.ZipFile(stream) as archive:
         members = archive.infolist()
     names: list[PurePath] = [PurePosixPath(each.filename.replace("\\", "/")) for each in members]
     wanted = set(_data_files(path, names))
@@ -112,9 +130,7 @@ def _unzip(path: Path, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
 
 def _data_files(container: Path, names: list[PurePath] | list[Path]) -> list[PurePath]:
     if len(names) > limits.FILES:
-        raise InputError(
-            f"{shown(container, 500)}: holds more than the limit of {limits.FILES:,} files"
-        )
+        raise _too_many_files(container)
     return sorted(
         name
         for name in names

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, collecting, listed, shown
+from codwoe_kit.files.counting import too_many_values
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.ranked import WORDS
-from codwoe_kit.files.sources import find_upload
+from codwoe_kit.files.sources import find_upload, too_many_numbers
 from codwoe_kit.files.tables import Table, read_table
 
 
@@ -43,7 +44,10 @@ class Submission:
 def read_upload(path: Path) -> Upload:
     tables: list[Table] = []
     unreadable: list[str] = []
-    for source in find_upload(path):
+    sources = find_upload(path)
+    if too_many_values(sources):
+        raise too_many_numbers(shown(path, 500))
+    for source in sources:
         with collecting(unreadable):
             tables.append(read_table(source, spent=sum(table.numbers for table in tables)))
     return Upload(tables, unreadable)

@@ -14,7 +14,7 @@ from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Column
 from codwoe_kit.files.items import read_items
 from codwoe_kit.files.ranked import WORDS, Rankings
-from codwoe_kit.files.sources import Source
+from codwoe_kit.files.sources import Source, too_many_numbers
 
 _ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
 _HOPELESS = 1000
@@ -80,7 +80,7 @@ def gather(
             raise InputError(f"{source}: holds more than the limit of {limits.ITEMS:,} items")
         _add(table, row, item if isinstance(item, (dict, Mapping)) else {})
         if table.numbers > room:
-            raise InputError(f"{source}: holds more than the limit of {limits.NUMBERS:,} numbers")
+            raise too_many_numbers(source)
         if len(table.keys) > limits.KEYS or (row == _HOPELESS and not any(table.ids)):
             break
     if not table.ids:
