@@ -7,10 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
 
 from codwoe_kit.cli import main
-from codwoe_kit.translation import services
 from tests.support import write_encoder, write_toy_task, write_word_task
 
 settings.register_profile("kit", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -67,7 +65,7 @@ def server(monkeypatch):
 
     `faults` maps a text to the statuses that its next requests get; 0 never answers.
     """
-    monkeypatch.setattr(services, "PAUSES", (0, 0))
+    monkeypatch.setattr("codwoe_kit.translation.services.PAUSES", (0, 0))
     monkeypatch.setenv("LIBRE_API_KEY", "s3cret")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     finished = threading.Event()
@@ -100,6 +98,8 @@ def server(monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
+    from playwright.sync_api import sync_playwright  # not for `make gpu` to need
+
     program = next(
         filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
     )

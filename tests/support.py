@@ -2,9 +2,11 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
@@ -100,17 +102,27 @@ def write_encoder(folder, kind):
     return folder
 
 
-def in_two_processes(*command):
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    return subprocess.run(
-        [*launch, "-m", "codwoe_kit", *command],
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"},
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-        timeout=200,
-    ).stdout
+def in_two_processes(*command, machines=1):
+    """Under `accelerate launch`; with two `machines`, one launcher for each, both on loopback."""
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--same_network"]
+    launch += ["--num_processes=2", f"--num_machines={machines}"]
+    launch += ["--main_process_ip=127.0.0.1", f"--main_process_port={port}"]
+    loopback = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
+
+    def on_machine(rank):
+        return subprocess.run(
+            [*launch, f"--machine_rank={rank}", "-m", "codwoe_kit", *command],
+            env=os.environ | loopback,
+            stdout=subprocess.PIPE,
+            text=True,
+            check=True,
+            timeout=200,
+        ).stdout
+
+    with ThreadPoolExecutor(machines) as pool:
+        return "".join(pool.map(on_machine, range(machines)))
 
 
 def settings(**values):

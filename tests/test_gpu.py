@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import torch
 
-from codwoe_kit.lookup.index import Index
 from codwoe_kit.systems.models import load_model
 from tests.lookup_support import SENSES, write_index
 from tests.support import read, settings, write_seq2seq
@@ -57,6 +56,9 @@ def test_words_are_learnt_and_agree_with_the_cpus(word_task, recipe):
 
 
 def test_an_index_built_on_the_cpu_answers_alike():
+    pytest.importorskip("wordfreq", reason="needs the lookup extra")
+    from codwoe_kit.lookup.index import Index
+
     folder = write_index(Path.cwd())
     cpu, gpu = (Index(folder, each).search(SENSES[0][2], 1)[0] for each in ("cpu", DEVICE))
     assert (gpu.word, gpu.score) == (cpu.word, pytest.approx(cpu.score, abs=0.5))

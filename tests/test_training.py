@@ -150,10 +150,12 @@ def test_a_killed_training_resumes_to_the_same_weights(train, codwoe, toy_task):
     assert sorted(os.listdir("killed")) == sorted(os.listdir("whole"))  # noqa: PTH208
 
 
-def test_two_processes_train_the_model_that_one_does(train, codwoe, toy_task):
+@pytest.mark.parametrize("machines", [1, 2])
+def test_two_processes_train_the_model_that_one_does(train, toy_task, machines):
     exact = ["--set", "dropout=0", "--set", "epochs=2", "--target", "sgns"]
     command = ["run", "transformer", "--task", toy_task, "--out", "two", "--json", *TINY, *exact]
-    assert json.loads(in_two_processes(*command))["split"] == "test"  # one report, not two
+    printed = in_two_processes(*command, machines=machines)
+    assert json.loads(printed)["split"] == "test"  # one report, not two
     train("one", *exact)
     one, two = (read(f"{folder}/sgns.history.json")["epochs"] for folder in ("one", "two/model"))
     for key in ("loss", "MSE"):
