@@ -1,16 +1,31 @@
 """Measures the kit beside a checkout of the official KSAA-RD kit. Use a quiet machine."""
 
 import argparse
+import compileall
 import os
 import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import baseline, building, leaderboard, quality, scoring, training
+from benchmarks import (
+    api,
+    baseline,
+    building,
+    commands,
+    leaderboard,
+    quality,
+    refusals,
+    scoring,
+    training,
+)
 from benchmarks.measuring import Setup, print_table
+from codwoe_kit.shipped import PACKAGE
 
 BENCHMARKS = {
     "scoring": scoring.run,
+    "commands": commands.run,
+    "api": api.run,
+    "refusals": refusals.run,
     "training": training.run,
     "quality": quality.run,
     "baseline": baseline.run,
@@ -30,6 +45,7 @@ if not (args.official / "code" / "score.py").is_file():
 if unknown := set(args.names) - set(BENCHMARKS):
     parser.error(f"no such benchmark: {', '.join(unknown)}")
 
+compileall.compile_dir(PACKAGE, quiet=1)  # as pip has done for the official kit's libraries
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in args.names or BENCHMARKS:
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,8 +1,7 @@
-"""Cold `codwoe score` beside the official scorer, and the Python API with prepared gold."""
+"""Cold `codwoe score` beside the official scorer."""
 
 import json
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
@@ -10,7 +9,6 @@ from statistics import median
 import numpy as np
 
 from benchmarks.measuring import CODWOE, Command, Rows, Setup, peak_megabytes, seconds
-from codwoe_kit import load_gold, score
 
 SIZES = (200, 6410)
 TARGETS = {"sgns": 300, "electra": 256}
@@ -58,7 +56,7 @@ def run(setup: Setup) -> Rows:
     rows = []
     upload, gold = setup.scratch / "upload.json", setup.scratch / "gold.json"
     for count in SIZES:
-        predicted = write_case(setup.scratch, count, [upload])
+        write_case(setup.scratch, count, [upload])
         programs: dict[str, Command] = {
             "official": [sys.executable, setup.official / "score.py"],
             "codwoe score": [CODWOE, "score"],
@@ -83,22 +81,14 @@ def run(setup: Setup) -> Rows:
         gap = max(abs(ours[key] - theirs[key]) for key in theirs if "precision" not in key)
         if gap > 1e-4:
             raise SystemExit(f"the scorers disagree by {gap}")
-
-        prepared = load_gold(gold)
-        prepared.prepare()
-        for _ in range(REPEATS):
-            for name, given in (("API, file", upload), ("API, arrays", predicted)):
-                started = time.perf_counter()
-                score(given, prepared)
-                times.setdefault(name, []).append(time.perf_counter() - started)
         rows += [
             {
                 "items": f"{count:,}",
                 "scorer": name,
                 "seconds": f"{median(each):.3f}",
                 "range": f"{min(each):.2f}-{max(each):.2f}",
-                "speed-up": f"{median(times['official']) / median(each):.1f}x" * (name in memory),
-                "peak MB": f"{memory[name]:.0f}" if name in memory else "",
+                "speed-up": f"{median(times['official']) / median(each):.1f}x",
+                "peak MB": f"{memory[name]:.0f}",
                 "largest score gap": f"{gap:.0e}" * (name == "codwoe score"),
             }
             for name, each in times.items()

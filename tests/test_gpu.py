@@ -39,10 +39,10 @@ def train_and_open(recipe, task, **given):
 
 
 @pytest.mark.parametrize("recipe", OWN_SETTINGS)
-def test_vectors_are_learnt_and_agree_with_the_cpus(word_task, encoders, recipe):
+def test_vectors_are_learnt_and_agree_with_the_cpus(toy_task, encoders, recipe):
     given = OWN_SETTINGS[recipe] | ({} if recipe == "transformer" else {"encoder": encoders[0]})
-    scores, cpu, gpu = train_and_open(recipe, word_task, learning_rate=0.003, **given)
-    assert scores["rnk_en_sgns"] < 0.35
+    scores, cpu, gpu = train_and_open(recipe, toy_task, learning_rate=0.003, **given)
+    assert scores["rnk_ar_sgns"] < 0.35
     found = [model.predictor(GLOSSES)["sgns"] for model in (cpu, gpu)]
     np.testing.assert_allclose(*found, atol=5e-3)
 
