@@ -159,6 +159,14 @@ def test_text_vectors(name, content):
     assert as_dict(load_vectors(write(name, content))) == VECTORS
 
 
+@pytest.mark.parametrize("line", ["0.5 -2", ".5 -2.", "+5e-1  -2E0 ", "0.50\t-02"])
+def test_numbers_in_any_notation(line):
+    assert as_dict(load_vectors(write("v.txt", f"a {line}\nb c {line}\n"))) == {
+        "a": [0.5, -2],
+        "b_c": [0.5, -2],
+    }
+
+
 def test_binary_and_gensim_vectors():
     save_vectors(Path("v.bin"), load_vectors(write("v.txt", LINES)))
     assert as_dict(load_vectors(Path("v.bin"))) == VECTORS
@@ -172,6 +180,9 @@ def test_binary_and_gensim_vectors():
     [
         (LINES + "a 1\n", "line 6 is not a word and 2 numbers"),
         (LINES + "a 1,5 2,5\n", "line 6 is not a word and 2 numbers"),
+        (LINES + "a 1,2\n", "line 6 is not a word and 2 numbers"),
+        (LINES + "a [1 2]\n", "line 6 is not a word and 2 numbers"),
+        (LINES + "a 1 1e99\n", "the vector of 'a' holds NaN or a value beyond"),
         (LINES + "a 1 nan\n", "the vector of 'a' holds NaN"),
         ("9 2\n" + LINES, "5 of 9 words"),
         ("", "holds no vectors"),

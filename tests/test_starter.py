@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codwoe_kit.arabic.forms import is_form_of
+from codwoe_kit.arabic.forms import find_headword
 from codwoe_kit.arabic.normalising import normalise, spelling, words
 from codwoe_kit.building import starter
 from codwoe_kit.building.dictionaries.arramooz import Article, senses_of
@@ -36,9 +36,9 @@ def test_one_gloss_for_each_sense_without_the_headword(text, glosses):
 
 def test_forms_of_a_word():
     for token in ("مدرسة", "والمَدْرَسة", "للمدرسة", "مدرستهم", "بمدرساتها"):
-        assert is_form_of(token, "مَدْرَسَةٌ")
+        assert find_headword(token, "مَدْرَسَةٌ")
     for token in ("مدرس", "دراسة", "مدارس"):
-        assert not is_form_of(token, "مَدْرَسَةٌ")
+        assert not find_headword(token, "مَدْرَسَةٌ")
 
 
 def test_normalisation_is_aravecs():

@@ -23,6 +23,7 @@ from codwoe_kit.systems.recipes import load_recipe
 from codwoe_kit.systems.transformer_network import Dropout, Layer, Network
 from codwoe_kit.training.batching import TokenInputs, sorted_batches
 from codwoe_kit.training.hardware import pick_device, pick_precision
+from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.loop import predict
 from tests.support import TINY, in_two_processes, only, read, write
 
@@ -69,6 +70,15 @@ def test_a_prediction_does_not_depend_on_its_batch():
     alone = np.concatenate([predict(network, TokenInputs([g]), {"t": 10})["t"] for g in glosses])
     assert alone.shape == (3, 10)
     assert predict(network, TokenInputs(glosses), {"t": 10})["t"] == pytest.approx(alone, abs=1e-4)
+
+
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("shape", [(7,), (0, 7), (5, 7), (3, 5, 7)])
+def test_predicting_changes_no_product(shape, bias):
+    layer, x = torch.nn.Linear(7, 4, bias), torch.randn(*shape, 2)[..., 0]
+    with predicting():
+        found = layer(x)
+    torch.testing.assert_close(found, layer(x))
 
 
 @given(st.lists(st.integers(1, 30), min_size=1), st.integers(1, 90), st.integers(0, 9))

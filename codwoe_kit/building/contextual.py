@@ -10,6 +10,7 @@ import torch
 from codwoe_kit.arabic.normalising import strip_marks
 from codwoe_kit.files.resuming import Parts
 from codwoe_kit.files.word_vectors import Floats
+from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.pretrained import load_pretrained
 
 _BATCH_TOKENS = 2048
@@ -29,7 +30,7 @@ class Encoder:
         """Zeros for a word of which the tokenizer knows no part."""
         return parts.encoded(self._encode, [strip_marks(word) for word in headwords])
 
-    @torch.inference_mode()
+    @predicting()
     def _encode(self, words: Sequence[str]) -> Floats:
         encoded = self.tokenizer(
             words, truncation=True, max_length=_MAX_TOKENS, return_special_tokens_mask=True

@@ -56,8 +56,8 @@ def _nearest(
         means = np.array([vectors.matrix[queries[name]].mean(axis=0) for name in block])
         means /= np.linalg.norm(means, axis=1, keepdims=True).clip(min=1e-30)
         for name, cosines in zip(block, means @ vectors.matrix.T / lengths, strict=True):
-            top = np.argpartition(cosines, -taken)[-taken:]
-            best = top[np.lexsort((top, -cosines[top]))].tolist()
+            top = np.flatnonzero(cosines >= np.partition(cosines, -taken)[-taken])
+            best = top[np.lexsort((top, -cosines[top]))][:taken].tolist()
             others = [row for row in best if [row] != queries[name] and row in keys][:count]
             near[name] = [(keys[row], float(cosines[row])) for row in others]
     return near

@@ -1,18 +1,22 @@
 """Frozen sentence vectors, pooled as each encoder's own files say."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
+from tqdm import tqdm
 
 from codwoe_kit.files.output import replacing
+from codwoe_kit.scoring.ranking import Rows
 from codwoe_kit.systems.encoders import ADVICE, as_read, token_limit
+from codwoe_kit.training.batching import sorted_batches
 from codwoe_kit.training.hardware import pick_device
+from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.pretrained import loading
 
-_BATCH = 64
+_BATCH_TOKENS = 2048
 
 
 class SentenceEncoder:
@@ -28,11 +32,26 @@ class SentenceEncoder:
     def __call__(self, texts: Sequence[str]) -> torch.Tensor:
         read = as_read(texts, self._max_tokens)
         rows = {text: row for row, text in enumerate(dict.fromkeys(read))}
-        show = sys.stderr.isatty() and len(rows) > _BATCH
-        distinct = self.model.encode(
-            list(rows), batch_size=_BATCH, convert_to_tensor=True, show_progress_bar=show
+        distinct, found = list(rows), []
+        batches = self._batches(distinct)
+        quiet = None if len(batches) > 1 else True
+        for batch in tqdm(batches, "encoding", leave=False, unit="batch", disable=quiet):
+            with predicting():
+                vectors = self.model.encode(
+                    [distinct[row] for row in batch],
+                    batch_size=len(batch),
+                    convert_to_tensor=True,
+                    show_progress_bar=False,
+                )
+            found.append(vectors.float().cpu())
+        return torch.cat(found)[np.argsort(np.concatenate(batches))[[rows[text] for text in read]]]
+
+    def _batches(self, texts: list[str]) -> list[Rows]:
+        """By tokens: the library sorts by characters, which leaves much padding."""
+        tokens = self.model.tokenizer(texts, truncation=True, max_length=self.model.max_seq_length)
+        return sorted_batches(
+            np.array([len(row) or 1 for row in tokens["input_ids"]]), _BATCH_TOKENS
         )
-        return distinct.float().cpu()[[rows[text] for text in read]]
 
     def save(self, folder: Path) -> None:
         with replacing(folder) as draft:

@@ -18,6 +18,7 @@ from codwoe_kit.systems.fine_tuning import quicken_dropout
 from codwoe_kit.systems.interface import WordRanker
 from codwoe_kit.systems.word_search import likeliest, make_trie
 from codwoe_kit.training.checkpoints import Progress
+from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.loop import Examples, fit
 from codwoe_kit.training.parts import train_part
 
@@ -86,7 +87,7 @@ def load_ranker(folder: Path, settings: Settings, candidates: Sequence[str]) -> 
     encoder = _open(str((folder / f"{_PART}.encoder").resolve()), settings)
     trie = make_trie(_spell(encoder.tokenizer, candidates, settings))
 
-    @torch.inference_mode()
+    @predicting()
     def ranker(glosses: Sequence[str], count: int) -> list[list[str]]:
         inputs = encoder.tokenize([_after(settings.gloss_prefix, each) for each in glosses])
         ranked, quiet = [], None if len(glosses) > 1 else True

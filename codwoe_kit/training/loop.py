@@ -26,6 +26,7 @@ from codwoe_kit.scoring.scores import score
 from codwoe_kit.training.batching import Inputs, sorted_batches
 from codwoe_kit.training.checkpoints import Progress, load_checkpoint, save_checkpoint
 from codwoe_kit.training.hardware import start_accelerator
+from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.settings import LoopSettings
 
 log = logging.getLogger(__name__)
@@ -231,7 +232,7 @@ def _summary(progress: Progress) -> str:
     return text
 
 
-@torch.inference_mode()
+@predicting()
 def predict(
     network: nn.Module, inputs: Inputs, dimensions: Mapping[str, int]
 ) -> dict[str, Vectors]:

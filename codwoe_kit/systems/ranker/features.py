@@ -16,6 +16,7 @@ from codwoe_kit.systems.encoders import Encoder, mean_state
 from codwoe_kit.systems.ranker.letters import count, pieces, shapes
 from codwoe_kit.training.batching import sorted_batches
 from codwoe_kit.training.checkpoints import load_tensors, save_tensors
+from codwoe_kit.training.inference import predicting
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,8 @@ def summarise(encoder: Encoder, texts: Sequence[str]) -> Tensor:
     batches = sorted_batches(inputs.lengths, _BATCH_TOKENS)
     for batch in tqdm(batches, "encoding", leave=False, unit="batch", disable=None):
         tokens = inputs.batch(batch).to(encoder.model.device)
-        outputs, present = encoder(tokens, output_hidden_states=True)
+        with predicting():
+            outputs, present = encoder(tokens, output_hidden_states=True)
         layers = outputs.hidden_states
         thirds = (layers[(len(layers) - 1) * third // 3].float() for third in (1, 2, 3))
         means = (mean_state(layer, present) for layer in thirds)
