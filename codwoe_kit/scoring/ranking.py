@@ -54,7 +54,7 @@ def to_unit(vectors: _Matrix) -> _Matrix:
     """Scale the rows, in place, to length 1. Zero rows stay zero."""
     for start in range(0, len(vectors), 128):
         rows: Vectors = vectors[start : start + 128]
-        lengths = np.sqrt(_dots(rows, rows))[:, None]
+        lengths = np.sqrt(dots(rows, rows))[:, None]
         if lengths.min() < 1e-100:  # squares underflow; a power of two rescales exactly
             rows[:] = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])
             lengths = np.linalg.norm(rows, axis=1, keepdims=True)
@@ -62,9 +62,9 @@ def to_unit(vectors: _Matrix) -> _Matrix:
     return vectors
 
 
-def _dots(some: Vectors, others: Vectors) -> Floats:
-    dots: Floats = np.einsum("ij,ij->i", some, others)
-    return dots
+def dots(some: Vectors, others: Vectors) -> Floats:
+    products: Floats = np.einsum("ij,ij->i", some, others)
+    return products
 
 
 def find_directions(gold: Vectors) -> Directions:
@@ -83,7 +83,7 @@ def find_directions(gold: Vectors) -> Directions:
     exact = to_unit(gold[first].astype(np.float64, copy=False))
     centre, rough = exact.mean(axis=0), np.ones((len(exact), gold.shape[1] + 1), np.float32)
     offsets = np.subtract(exact, centre, out=rough[:, :-1], casting="same_kind")
-    longest = np.sqrt(_dots(offsets, offsets).max())
+    longest = np.sqrt(dots(offsets, offsets).max())
     margin = np.float32((gold.shape[1] + 8) * np.finfo(np.float32).eps * longest + 2 * TIE)
     return Directions(exact, copies.astype(np.float64), runs, of_item, centre, rough, margin)
 
@@ -96,46 +96,49 @@ def place(predicted: Vectors, gold: Directions) -> tuple[Floats, Floats, Floats]
     starts = range(0, count, step)
 
     def work(worker: int, workers: int) -> None:
-        scratch = np.empty(len(gold.exact) * min(step, count), np.float32)
         for start in starts[worker::workers]:
             block = slice(start, start + step)
             guesses, own = to_unit(predicted[block].astype(np.float64)), gold.of_item[block]
-            cosine[block] = _dots(guesses, gold.exact[own])
-            better[block], tied[block] = _count(guesses, own, cosine[block], gold, scratch)
+            cosine[block] = dots(guesses, gold.exact[own])
+            better[block], tied[block] = count_nearer(guesses, own, cosine[block], gold)
 
     share_out(work, most=len(starts) // 2)
     return np.clip(cosine, -1, 1), better, tied
 
 
-def _count(
-    guesses: Floats, own: Rows, cosine: Floats, gold: Directions, scratch: NDArray[np.float32]
+def count_nearer(
+    guesses: Floats, own: Rows, cosine: Floats, gold: Directions
 ) -> tuple[Floats, Floats]:
+    """The gold items that are nearer to each unit guess than its `cosine`, and those as near.
+
+    `own` is the direction that has that cosine, or -1 if `gold` does not hold it.
+    """
     count, zero = len(own), ~guesses.any(axis=1)
     level = np.where(zero, 1, cosine - np.einsum("ij,j->i", guesses, gold.centre))
-    levelled = np.hstack([guesses, -level[:, None]], dtype=np.float32)
-    leads = scratch[: len(gold.rough) * count].reshape(-1, count)
-    np.matmul(gold.rough, levelled.T, out=leads)
+    leads = gold.rough @ np.hstack([guesses, -level[:, None]], dtype=np.float32).T
     better, doubtful = np.zeros(count), np.empty(leads.shape, bool)
     for run in gold.runs:
         above = leads[run] > gold.margin
         np.not_equal(leads[run] >= -gold.margin, above, out=doubtful[run])
         better += above.view(np.uint8).sum(axis=0, dtype=np.uint8) * gold.copies[run.start]
-    doubtful[own, np.arange(count)] = False
+    doubtful[own[own >= 0], np.flatnonzero(own >= 0)] = False
     if np.count_nonzero(doubtful) > _DENSE_SHARE * doubtful.size:
-        return _count_exactly(guesses, own, gold)
+        return _count_exactly(guesses, own, cosine, gold)
 
-    tied = np.where(zero, gold.copies.sum(), gold.copies[own])
+    tied = np.where(zero, gold.copies.sum(), gold.copies[own] * (own >= 0))
     pairs = np.flatnonzero(doubtful)
     for start in range(0, len(pairs), 256):
         others, rows = np.divmod(pairs[start : start + 256], count)
-        lead = _dots(guesses[rows], gold.exact[others]) - cosine[rows]
+        lead = dots(guesses[rows], gold.exact[others]) - cosine[rows]
         better += np.bincount(rows, gold.copies[others] * (lead > TIE), count)
         tied += np.bincount(rows, gold.copies[others] * (np.abs(lead) <= TIE), count)
     return better, tied
 
 
-def _count_exactly(guesses: Floats, own: Rows, gold: Directions) -> tuple[Floats, Floats]:
+def _count_exactly(
+    guesses: Floats, own: Rows, cosine: Floats, gold: Directions
+) -> tuple[Floats, Floats]:
     lead = guesses @ gold.exact.T
-    lead -= lead[np.arange(len(own)), own][:, None]
+    lead -= np.where(own < 0, cosine, lead[np.arange(len(own)), own])[:, None]
     better = (lead > TIE) @ gold.copies
     return better, (lead >= -TIE) @ gold.copies - better

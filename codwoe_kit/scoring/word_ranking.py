@@ -14,13 +14,13 @@ from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.ranked import word_key
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
-from codwoe_kit.scoring.ranking import TIE, Floats, Rows, to_unit
+from codwoe_kit.scoring.ranking import Floats, Rows, count_nearer, dots, find_directions, to_unit
 from codwoe_kit.scoring.threads import share_out
 
 COMMON = 2000
 
-_ITEMS, _WORDS = 256, 2048
-"""A block of cosines that stays in the processor's cache."""
+_ITEMS, _WORDS = 1024, 2048
+"""One block of cosines."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +70,21 @@ def rank_in_lists(lists: Sequence[Sequence[str]], answers: Sequence[str]) -> Flo
 def rank_in_vocabulary(predicted: Vectors, own: Rows, matrix: Vectors) -> Floats:
     """How many other words are at least as near by cosine: all of them, if it has no own row."""
     guesses = to_unit(predicted.astype(np.float64))
-    levels = np.einsum("ij,ij->i", guesses, to_unit(matrix[own].astype(np.float64))) - TIE
-    # The level rides in the product as one more number, which spares a pass over each block.
-    guesses = np.column_stack([guesses, -levels])
+    cosine = dots(guesses, to_unit(matrix[own].astype(np.float64)))
     counts = []
 
     def work(worker: int, workers: int) -> None:
         as_near = np.zeros(len(guesses))
         for first in range(worker * _WORDS, len(matrix), workers * _WORDS):
-            units = to_unit(matrix[first : first + _WORDS].astype(np.float64))
-            words = np.column_stack([units, np.ones(len(units))]).T.copy()
+            words = find_directions(matrix[first : first + _WORDS])
+            here = np.where(
+                own // _WORDS == first // _WORDS, words.of_item.take(own - first, mode="clip"), -1
+            )
             for start in range(0, len(guesses), _ITEMS):
-                near = guesses[start : start + _ITEMS] @ words >= 0
-                as_near[start : start + _ITEMS] += near.view(np.uint8).sum(1, dtype=np.uint16)
+                block = slice(start, start + _ITEMS)
+                as_near[block] += sum(
+                    count_nearer(guesses[block], here[block], cosine[block], words)
+                )
         counts.append(as_near)
 
     share_out(work, most=len(guesses) * len(matrix) // 2**26)
