@@ -56,6 +56,7 @@ def test_ties_are_those_of_exact_arithmetic_at_any_scale(dense_share, case, scal
     better, tied = exact_places(predicted.tolist(), gold.tolist())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ranking, "_DENSE_SHARE", dense_share)
+        patch.setattr(ranking, "_SLAB", 5)
         found = result(predicted * scale, gold).per_item
     assert found["rnk"] * len(gold) == pytest.approx(better + tied)
     assert found["rnk_strict"] * len(gold) == pytest.approx(better)
@@ -69,6 +70,17 @@ def test_near_ties_that_float32_cannot_see():
     cosines = predicted @ (gold / np.linalg.norm(gold, axis=1, keepdims=True)).T
     expected = (cosines >= cosines.diagonal()[:, None]).mean(axis=1)
     assert result(predicted, gold).per_item["rnk"] == pytest.approx(expected, abs=1e-12)
+
+
+def test_ranks_among_thousands_with_many_copies_and_on_several_threads():
+    random = np.random.default_rng(2)
+    words = 2 + random.normal(size=(5000, 6))
+    own = np.concatenate([np.arange(4000), random.zipf(1.3, 1000) % 5000])
+    predicted = 2 + random.normal(size=(5000, 6))
+    cosines = predicted @ (words / np.linalg.norm(words, axis=1, keepdims=True)).T
+    as_near = cosines >= cosines[np.arange(5000), own][:, None]
+    expected = as_near @ np.bincount(own, minlength=5000).astype(np.float32)
+    assert np.array_equal(np.rint(result(predicted, words[own]).per_item["rnk"] * 5000), expected)
 
 
 def tied_case(seed, count=700):
@@ -87,8 +99,8 @@ def test_row_order_and_block_size_change_nothing(seed, rows):
     order = np.random.default_rng(seed).permutation(len(gold))
     expected = result(predicted, gold).means
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ranking, "_BLOCK_CELLS", 1)
-        patch.setattr(ranking, "_MIN_BLOCK_ROWS", rows)
+        patch.setattr(ranking, "BLOCK", rows)
+        patch.setattr(ranking, "_SLAB", 1 + seed % 30)
         assert result(predicted[order], gold[order]).means == pytest.approx(expected, abs=1e-12)
 
 

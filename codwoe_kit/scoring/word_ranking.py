@@ -14,13 +14,21 @@ from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.ranked import word_key
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
-from codwoe_kit.scoring.ranking import Floats, Rows, count_nearer, dots, find_directions, to_unit
+from codwoe_kit.scoring.ranking import (
+    BLOCK,
+    Floats,
+    Rows,
+    count_nearer,
+    dots,
+    find_directions,
+    to_unit,
+)
 from codwoe_kit.scoring.threads import share_out
 
 COMMON = 2000
 
-_ITEMS, _WORDS = 1024, 2048
-"""One block of cosines."""
+_WORDS = 2048
+"""Prepared at once, so that no copy of a large vocabulary is made."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +88,8 @@ def rank_in_vocabulary(predicted: Vectors, own: Rows, matrix: Vectors) -> Floats
             here = np.where(
                 own // _WORDS == first // _WORDS, words.of_item.take(own - first, mode="clip"), -1
             )
-            for start in range(0, len(guesses), _ITEMS):
-                block = slice(start, start + _ITEMS)
+            for start in range(0, len(guesses), BLOCK):
+                block = slice(start, start + BLOCK)
                 as_near[block] += sum(
                     count_nearer(guesses[block], here[block], cosine[block], words)
                 )
