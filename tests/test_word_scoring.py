@@ -77,7 +77,7 @@ def test_vocabulary_ranks_equal_exact_arithmetic_across_blocks(seed):
     random = np.random.default_rng(seed)
     predicted, matrix = random.integers(-2, 3, size=(2, 11, 3)).astype(float)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(word_ranking, "_ITEMS", 4)
+        patch.setattr(word_ranking, "BLOCK", 4)
         patch.setattr(word_ranking, "_WORDS", 3)
         found = rank_in_vocabulary(predicted, np.arange(11), matrix)
     assert found.tolist() == (exact_places(predicted, matrix).sum(0) - 1).tolist()

@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+from importlib import import_module
 from pathlib import Path
 
 from codwoe_kit.cli import options
@@ -78,7 +79,7 @@ def execute(args: argparse.Namespace) -> None:
         given = filter(None, [submission, gold, args.vocabulary])
         refuse_overwriting(written, *given, *_data_in(submission), *_data_in(gold))
     try:
-        checked, prepared = read_files(submission, gold)
+        checked, prepared = read_files(submission, gold, lambda: import_module("tabulate"))
         scores = score_checked(checked, prepared, args.metrics, options.vocabulary_from(args))
         if args.json:
             report = json.dumps(as_json(scores, args.by), indent=1)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -86,10 +87,11 @@ class Gold:
 
     def prepare(self) -> None:
         """Do now the work that the first score would otherwise do."""
-        self.fingerprint(self.entries)
-        for language, entries in self.entries.items():
-            for target in entries.vectors:
-                self._prepared(language, target)
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(self.fingerprint, self.entries)
+            for language, entries in self.entries.items():
+                for target in entries.vectors:
+                    self._prepared(language, target)
 
     def units(self, language: str, target: str) -> Rows:
         """Numbers the items so that those of one word, which share a vector, get one number."""

@@ -130,8 +130,9 @@ def count_nearer(guesses: Floats, own: Rows, cosine: Floats, gold: Directions) -
     levelled = np.hstack([guesses, -level[:, None]], dtype=np.float32)
     error = (guesses.shape[1] + 8) * _ROUNDING * (gold.reach + np.abs(level).max())
     counts = np.zeros((2, len(own)))
+    scratch = np.empty((len(gold.slabs[0].rough), len(own)), np.float32)
     for slab in gold.slabs:
-        leads = slab.rough @ levelled.T
+        leads = np.matmul(slab.rough, levelled.T, out=scratch[: len(slab.rough)])
         counts += _count(leads, np.float32(error + 2 * TIE), guesses, own, cosine, slab)
     counts[:, zero] = [[0], [len(gold.of_item)]]
     return counts

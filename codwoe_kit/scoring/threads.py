@@ -1,6 +1,7 @@
 """Shares blocks of work among threads, since numpy spreads only its products over the cores."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from threading import Lock
 
@@ -14,8 +15,6 @@ def share_out(work: Callable[[int, int], None], most: int) -> None:
     """Call `work(worker, workers)` for each worker. Together they use the threads numpy would."""
     if most < 2 or not find_spec("threadpoolctl"):  # a platform's image has only numpy
         return work(0, 1)
-    from concurrent.futures import ThreadPoolExecutor
-
     from threadpoolctl import ThreadpoolController
 
     with _turn:

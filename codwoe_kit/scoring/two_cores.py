@@ -1,4 +1,4 @@
-"""Reads large files with the upload in a second process, since parsing holds the GIL.
+"""Reads large files with the gold in a second process, since parsing holds the GIL.
 
 For commands only: a library call must not fork a program whose threads it does not know.
 """
@@ -9,12 +9,12 @@ import pickle
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.columns import Column
-from codwoe_kit.files.submissions import Submission, Upload, check_upload, read_upload
+from codwoe_kit.files.submissions import Submission, check_upload, read_upload
 from codwoe_kit.files.tasks import find_gold
 from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.scoring.gold import Gold, load_gold
@@ -23,14 +23,21 @@ from codwoe_kit.scoring.scores import read_both
 _WORTHWHILE_BYTES = 2**23
 
 
-def read_files(submission: Path, gold: Path) -> tuple[Submission, Gold]:
-    """The same results and refusals as `read_both`."""
-    if submission.is_fifo() or not _worthwhile(gold):
+def read_files(
+    submission: Path, gold: Path, meanwhile: Callable[[], object] = lambda: None
+) -> tuple[Submission, Gold]:
+    """The same results and refusals as `read_both`. `meanwhile` may fill the wait for the gold."""
+    if not _worthwhile(gold):
         return read_both(submission, gold)
-    with _reading(submission) as upload:
-        prepared = load_gold(gold)
-        prepared.prepare()
-        return check_upload(upload(), prepared.expected()), prepared
+    with _reading(gold) as wait:
+        upload = read_upload(submission)
+        if not upload.tables:
+            raise InputError(*upload.unreadable)
+        meanwhile()
+        loaded = wait()
+    checked = check_upload(upload, loaded.expected())
+    loaded.prepare()
+    return checked, loaded
 
 
 def _worthwhile(gold: Path) -> bool:
@@ -43,47 +50,39 @@ def _worthwhile(gold: Path) -> bool:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Callable[[], Upload]]:
-    with os.fdopen(os.memfd_create("upload"), "w+b") as shared:
+def _reading(path: Path) -> Iterator[Callable[[], Gold]]:
+    with os.fdopen(os.memfd_create("gold"), "w+b") as shared:
         if not (child := os.fork()):
             try:
-                _hand_over(read_upload(path), shared)
+                _hand_over(load_gold(path), shared)
                 os._exit(0)
             finally:
                 os._exit(1)
 
-        def result() -> Upload:
+        def wait() -> Gold:
             ended = os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
-            if not ended or ended.si_status:  # it failed: meet its error here
-                return read_upload(path)
-            return _take_over(shared)
+            failed = not ended or ended.si_status
+            return load_gold(path) if failed else _take_over(shared)  # to meet its error here
 
         try:
-            yield result
+            yield wait
         finally:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
 
 
-def _hand_over(upload: Upload, shared: IO[bytes]) -> None:
-    """The numbers as they are, so that the other side needs no copy; then the rest, pickled."""
-    for column in _columns(upload):
-        shared.write(column.numbers)
-        column.numbers = bytearray()
-    start = shared.tell()
-    pickle.dump(upload, shared)
-    shared.write(start.to_bytes(8))
+def _hand_over(gold: Gold, shared: IO[bytes]) -> None:
+    """The matrices as they are, so that they need no copy; then the rest, and where it begins."""
+    edges = [0]
+    rest = pickle.dumps(
+        gold, 5, buffer_callback=lambda each: edges.append(edges[-1] + shared.write(each))
+    )
+    shared.write(pickle.dumps((edges, rest)) + edges[-1].to_bytes(8))
     shared.flush()
 
 
-def _take_over(shared: IO[bytes]) -> Upload:
+def _take_over(shared: IO[bytes]) -> Gold:
     view = memoryview(mmap.mmap(shared.fileno(), 0, access=mmap.ACCESS_READ))
-    upload: Upload = pickle.loads(view[int.from_bytes(view[-8:]) :])
-    for column in _columns(upload):
-        size = 8 * sum(column.lengths)
-        column.numbers, view = cast(bytearray, view[:size]), view[size:]
-    return upload
-
-
-def _columns(upload: Upload) -> list[Column]:
-    return [column for table in upload.tables for column in table.columns.values()]
+    edges, rest = pickle.loads(view[int.from_bytes(view[-8:]) :])
+    gold: Gold = pickle.loads(rest, buffers=[view[start:end] for start, end in pairwise(edges)])
+    return gold
