@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from codwoe_kit import InputError, load_vocabulary, score
 from codwoe_kit.building.dictionaries import read_dictionary
-from codwoe_kit.files.ranked import read_word_list
+from codwoe_kit.files.word_lists import read_word_list
 from codwoe_kit.lookup.evaluating import read_descriptions
 from codwoe_kit.systems.recipes import load_recipe
 from tests.support import write

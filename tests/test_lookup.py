@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit import InputError
-from codwoe_kit.files.ranked import read_word_list
+from codwoe_kit.files.sheets import write_rows
+from codwoe_kit.files.word_lists import read_word_list
 from codwoe_kit.lookup.evaluating import read_descriptions
 from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.lookup.index import Index
@@ -161,6 +162,33 @@ def test_word_lists_as_people_save_them():
     for text, cause in (("cat\t3\n", "line 1"), ("cat,3\ndog,4", "columns"), ("\n", "no words")):
         with pytest.raises(InputError, match=cause):
             read_word_list(write("w.txt", text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat\nword list\ndog",
+        "My words\n\nWord\ncat\nword list\ndog",
+        "sep=,\nlemma\ncat\nword list\ndog",
+        "My words\ncount;Headword\n3;cat\n;\n2;word list\n1;dog",
+    ],
+)
+def test_a_word_list_with_a_title_or_more_columns(text):
+    assert read_word_list(write("w.csv", text)) == ["cat", "word list", "dog"]
+
+
+def test_the_word_word_is_never_lost_for_a_heading():
+    assert read_word_list(write("w.csv", "word\ncat\nword")) == ["cat", "word"]
+    write_rows(Path("w.xlsx"), ["Word", "n"], [["cat", "2"], ["word", "1"]])
+    assert read_word_list(Path("w.xlsx")) == ["cat", "word"]
+    with pytest.raises(InputError, match="line 2: 'word' may be a heading"):
+        read_word_list(write("w.csv", "cat\nword\ndog"))
+
+
+def test_descriptions_that_a_spreadsheet_quoted():
+    assert read_descriptions(write("d.txt", '"cat"\t"a ""pet"", small"\t\r\n')) == [
+        ("cat", 'a "pet", small')
+    ]
 
 
 def test_a_failed_build_leaves_nothing_and_no_build_replaces_an_index(build):

@@ -228,6 +228,11 @@ def test_a_bad_setting_is_explained_and_blocks_nothing(train, setting, cause):
     assert train("m", "--set", "epochs=1").status == 0
 
 
+def test_torchs_lack_of_memory_is_explained(train, monkeypatch):
+    monkeypatch.setattr(Network, "forward", lambda *_: torch.empty(2**60, dtype=torch.int8))
+    assert "error: out of memory; lower batch_tokens" in train("m").err
+
+
 def test_the_paper_recipe_has_the_published_settings():
     paper = load_recipe("transformer-paper").settings
     assert (paper.layers, paper.heads, paper.dropout, paper.epochs) == (4, 4, 0.3, 200)

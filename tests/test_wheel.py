@@ -40,3 +40,8 @@ def test_a_wheel_runs_the_baseline_scores_ranks_and_bundles(toy_task):
     assert read("runs/toy/transformer/scores.json")["scores"]["rnk_ar_sgns"] < 0.3
     python(codwoe, "bundle", "--task", toy_task, "--out", "bundle.zip")
     assert "scoring_program.zip" in zipfile.ZipFile("bundle.zip").namelist()
+
+    lacking = "import sys; sys.modules['torch'] = None; sys.stderr = sys.stdout; "
+    command = ["train", "transformer", "--task", str(toy_task), "--out", "m"]
+    advice = python("-c", f"{lacking}from codwoe_kit.cli import main; main({command})")
+    assert f"pip install 'codwoe-kit[train] @ {wheel.resolve().as_uri()}'" in advice

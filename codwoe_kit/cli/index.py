@@ -5,7 +5,7 @@ import argparse
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
 from codwoe_kit.files.output import check_new_folder
-from codwoe_kit.files.ranked import read_word_list
+from codwoe_kit.files.word_lists import read_word_list
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

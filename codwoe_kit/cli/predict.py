@@ -8,8 +8,9 @@ from pathlib import Path
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.output import check_writable, refuse_overwriting
-from codwoe_kit.files.ranked import distinct_words, read_word_list
+from codwoe_kit.files.ranked import distinct_words
 from codwoe_kit.files.sources import one_source
+from codwoe_kit.files.word_lists import read_word_list
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 REPEATED_HEADER = "repeats the header"
 
-_TITLE_ROWS = 50
+TITLE_ROWS = 50
 _FORMULA = re.compile(r"(?!-\d+(?:\.\d+)?(?:e[-+]?\d+)?\Z)'*[=+\-@\t\r]")
 """A negative number is none."""
 _WORKBOOK_ROWS = 2**20
@@ -105,7 +105,7 @@ def _is_header(cells: Sequence[str], required: Collection[str]) -> bool:
 
 
 def _has_header(grid: Grid, required: Collection[str]) -> bool:
-    return any(_is_header(cells, required) for _, cells in islice(grid, _TITLE_ROWS))
+    return any(_is_header(cells, required) for _, cells in islice(grid, TITLE_ROWS))
 
 
 def _no_header(path: Path, required: Collection[str], first: str) -> InputError:
@@ -117,14 +117,17 @@ def _no_header(path: Path, required: Collection[str], first: str) -> InputError:
 
 def _delimited(path: Path, required: Collection[str]) -> Grid:
     rest = read_lines(path, newline="")
-    top = list(islice(rest, _TITLE_ROWS))
+    top = list(islice(rest, TITLE_ROWS))
     for separator in "\t,;|،؛":
         rows = (next(csv.reader([line[:5000]], delimiter=separator), []) for line in top)
         if _has_header(enumerate(rows), required):
             break
     else:
         raise _no_header(path, required, next(filter(str.strip, top), "").strip())
-    lines: Iterator[str] = chain(top, rest)
+    return split_lines(path, chain(top, rest), separator)
+
+
+def split_lines(path: Path, lines: Iterable[str], separator: str) -> Grid:
     quoted = True
     if separator == "\t":
         lines, ahead = tee(lines)

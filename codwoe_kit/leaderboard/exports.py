@@ -112,7 +112,7 @@ def _in_time_order(path: Path, rows: Sequence[Row]) -> list[Row]:
 
     def moment(row: Row) -> datetime:
         try:
-            when = datetime.fromisoformat(row.cells["date"].strip())
+            when = datetime.fromisoformat(row.cells["date"].strip().replace("/", "-"))
         except ValueError:
             if row.problem:
                 return datetime.min.replace(tzinfo=UTC)

@@ -8,7 +8,14 @@ import numpy as np
 from tqdm import tqdm
 
 from codwoe_kit.errors import InputError, Problems, shown
-from codwoe_kit.files.sheets import REPEATED_HEADER, WORKBOOKS, NoHeaderError, Row, read_rows
+from codwoe_kit.files.sheets import (
+    REPEATED_HEADER,
+    WORKBOOKS,
+    NoHeaderError,
+    Row,
+    read_rows,
+    split_lines,
+)
 from codwoe_kit.files.text import read_lines
 from codwoe_kit.scoring.metrics import Placing, averages, word_values
 from codwoe_kit.scoring.word_ranking import rank_in_lists
@@ -52,13 +59,10 @@ def evaluate(index: "Index", pairs: Pairs, count: int) -> dict[str, float]:
 
 
 def _without_header(path: Path) -> list[Row]:
-    lines = ((n, line.rstrip().split("\t")) for n, line in enumerate(read_lines(path), 1))
-    return [
-        Row(
-            f"line {number}",
-            {"word": cells[0], "description": cells[-1]},
-            "" if len(cells) == 2 else "expected a word, a tab and a description",
-        )
-        for number, cells in lines
-        if cells != [""]
-    ]
+    rows = []
+    for number, cells in split_lines(path, read_lines(path, newline=""), "\t"):
+        if filled := [cell for cell in cells if cell.strip()]:
+            problem = "" if len(filled) == 2 else "expected a word, a tab and a description"
+            pair = {"word": filled[0], "description": filled[-1]}
+            rows.append(Row(f"line {number}", pair, problem))
+    return rows

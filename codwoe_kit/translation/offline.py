@@ -19,6 +19,8 @@ def read_translations(path: Path, texts: Iterable[str]) -> dict[str, str]:
             raise InputError(f"{path}: {row.place}: {row.problem}")
         if translation := row.cells["translation"].strip():
             exact.setdefault(" ".join(row.cells["text"].split()), translation)
+    if not any(exact):
+        raise InputError(f"{path}: holds no translations")
     loose = {text.casefold(): translation for text, translation in reversed(exact.items())}
     return {text: exact.get(text) or loose.get(text.casefold(), "") for text in texts}
 
