@@ -57,7 +57,7 @@ def train_sgns(
     method = {"gensim": version("gensim"), **asdict(settings)}
     with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=parts.folder) as scratch:
         tokenised = Path(scratch, "corpus.txt")
-        with tokenised.open("w", encoding="utf-8") as stream:
+        with whole(tokenised) as draft, draft.open("w", encoding="utf-8") as stream:
             stream.writelines(" ".join(words(normalise(line.casefold()))) + "\n" for line in lines)
         sentences = LineSentence(str(tokenised))
         model.build_vocab(sentences)

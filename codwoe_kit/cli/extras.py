@@ -36,5 +36,6 @@ def _wheel_or_repository() -> str:
     with suppress(PackageNotFoundError):
         origin = json.loads(distribution("codwoe-kit").read_text("direct_url.json") or "{}")
     if vcs := origin.get("vcs_info"):
-        return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+        url = origin["url"].replace("file:///", "file://localhost/")  # pip 23 wants a host here
+        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     return str(origin["url"]) if "archive_info" in origin else ""
