@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from codwoe_kit import GoldError, InputError, check_format, score
 from codwoe_kit.files import limits
-from codwoe_kit.files.counting import too_many_values
+from codwoe_kit.files.counting import holds_too_many_items, holds_too_many_values
 from codwoe_kit.files.sources import find_upload
 from tests.support import items, only, write, write_zip
 
@@ -189,7 +189,16 @@ def test_punctuation_gives_the_number_of_values(lengths, value):
     with pytest.MonkeyPatch.context() as patch:
         for spare in (0, -1):
             patch.setattr(limits, "NUMBERS", sum(lengths) + spare)
-            assert too_many_values(sources) == bool(spare)
+            assert holds_too_many_values(sources) == bool(spare)
+
+
+@given(st.lists(st.sampled_from([1, "{a}", {"id": 1}, [{}, {"a": {}}]]), min_size=1))
+def test_punctuation_gives_the_number_of_items(extras):
+    (source,) = find_upload(write("up.json", [{"id": "ar.1", "x": each} for each in extras]))
+    with pytest.MonkeyPatch.context() as patch:
+        for spare in (0, -1):
+            patch.setattr(limits, "ITEMS", len(extras) + spare)
+            assert holds_too_many_items(source) == bool(spare)
 
 
 def test_a_zip_with_a_huge_list_of_members_is_refused_unlisted(refusal, monkeypatch):

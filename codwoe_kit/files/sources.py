@@ -51,6 +51,10 @@ def too_large(name: str) -> InputError:
     return InputError(f"{name}: larger than the limit of {limits.BYTES // 2**30} GiB, unpacked")
 
 
+def too_many_items(name: str) -> InputError:
+    return InputError(f"{name}: holds more than the limit of {limits.ITEMS:,} items")
+
+
 def too_many_numbers(name: str) -> InputError:
     return InputError(f"{name}: holds more than the limit of {limits.NUMBERS:,} numbers and words")
 

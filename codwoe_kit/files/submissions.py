@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, collecting, listed, shown
-from codwoe_kit.files.counting import too_many_values
+from codwoe_kit.files.counting import holds_too_many_values
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.sources import find_upload, too_many_numbers
@@ -45,7 +45,7 @@ def read_upload(path: Path) -> Upload:
     tables: list[Table] = []
     unreadable: list[str] = []
     sources = find_upload(path)
-    if too_many_values(sources):
+    if holds_too_many_values(sources):
         raise too_many_numbers(shown(path, 500))
     for source in sources:
         with collecting(unreadable):

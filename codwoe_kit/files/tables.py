@@ -12,9 +12,10 @@ from typing import Any
 from codwoe_kit.errors import InputError, Problems, listed, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Column
+from codwoe_kit.files.counting import holds_too_many_items
 from codwoe_kit.files.items import read_items
 from codwoe_kit.files.ranked import WORDS, Rankings
-from codwoe_kit.files.sources import Source, too_many_numbers
+from codwoe_kit.files.sources import Source, too_many_items, too_many_numbers
 
 _ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
 _HOPELESS = 1000
@@ -59,6 +60,8 @@ class Table:
 
 def read_table(source: Source, texts: Collection[str] = (), *, spent: int = 0) -> Table:
     """`spent` numbers, of an upload's other files, already count towards its limit."""
+    if holds_too_many_items(source):
+        raise too_many_items(source.name)
     room = limits.NUMBERS - spent if source.upload else math.inf
     with closing(read_items(source)) as items:
         return gather(source.name, items, texts, room=room)
@@ -77,7 +80,7 @@ def gather(
     table = Table(source, texts={key: [] for key in texts})
     for row, item in enumerate(items):
         if row == limits.ITEMS:
-            raise InputError(f"{source}: holds more than the limit of {limits.ITEMS:,} items")
+            raise too_many_items(source)
         _add(table, row, item if isinstance(item, (dict, Mapping)) else {})
         if table.numbers > room:
             raise too_many_numbers(source)

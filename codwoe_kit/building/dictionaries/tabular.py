@@ -13,7 +13,7 @@ from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.items import read_items
 from codwoe_kit.files.sheets import NoHeaderError, Row, cell_text, column_name, read_rows
-from codwoe_kit.files.sources import one_source
+from codwoe_kit.files.sources import one_source, too_many_items
 
 KEYS = ("word", "gloss", "pos", "id", "arword", "argloss", "arpos", "enId", "chosen")
 
@@ -71,7 +71,7 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Row]
     keys: dict[str, str] = {}
     for number, item in enumerate(read_items(one_source(path)), 1):
         if number > limits.ITEMS:
-            raise InputError(f"{path}: holds more than the limit of {limits.ITEMS:,} items")
+            raise too_many_items(str(path))
         fields = {column_name(k): v for k, v in item.items()} if isinstance(item, dict) else {}
         keys |= dict.fromkeys(fields, "")
         fields = {key: value for key, value in fields.items() if key in used}
