@@ -44,13 +44,18 @@ class Parts:
         with whole(self._path(key)) as draft:
             save_file({name: np.ascontiguousarray(each) for name, each in arrays.items()}, draft)
 
-    def encoded(self, encode: Callable[[Sequence[str]], Floats], texts: Sequence[str]) -> Floats:
-        """`encode(texts)`, part by part. What it makes of a few texts identifies the model."""
+    def encoded(
+        self, encode: Callable[[Sequence[str]], Floats], texts: Sequence[str], about: object = None
+    ) -> Floats:
+        """`encode(texts)`, part by part.
+
+        The model is identified by what it makes of a few texts, and by `about`.
+        """
         from tqdm import tqdm
 
         distinct = sorted(dict.fromkeys(texts), key=len, reverse=True)
         probe = encode(distinct[:: -(-len(distinct) // _PROBES)])
-        model = hashlib.sha256(probe.tobytes()).hexdigest()
+        model = [hashlib.sha256(probe.tobytes()).hexdigest(), about]
         vectors = np.empty((len(distinct), probe.shape[1]), np.float32)
         with tqdm(None, "encoding", len(distinct), leave=False, unit="text", disable=None) as bar:
             for start in range(0, len(distinct), _TEXTS):

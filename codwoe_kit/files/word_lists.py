@@ -41,7 +41,10 @@ def _column(path: Path) -> list[str] | None:
         with suppress(NoHeaderError):
             rows = read_rows(path, [heading])
             first = list(islice(rows, 1))
-            if not workbook and not (first and set(first[0].cells) - {heading, ""}):
+            others = {name for row in first for name in row.cells} - {heading, ""}
+            if any(name.replace(".", "").isdecimal() for name in others):
+                continue  # the word "word" with its count, in a list that has no header
+            if not workbook and not others:
                 return None
             words = []
             for row in _within_limit(path, chain(first, rows)):

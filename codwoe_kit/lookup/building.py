@@ -99,7 +99,10 @@ def _vectors(lexicon: Lexicon, readers: Readers, plan: Plan, parts: Parts) -> Te
         return {}
     glosses, words = lexicon.glosses, lexicon.words
     log.info(f"encoding {len(glosses):,} definitions and {plural(len(words), 'word')}")
-    vectors = torch.from_numpy(parts.encoded(lambda some: embed(some).numpy(), [*glosses, *words]))
+    trained = plan.model and vars(finished_manifest(plan.model))
+    vectors = torch.from_numpy(
+        parts.encoded(lambda some: embed(some).numpy(), [*glosses, *words], trained)
+    )
     # A trained model's vectors all lie near their mean, so only the offsets tell them apart.
     centre = vectors[: len(glosses)].mean(0) * bool(plan.model)
     units = normalize(vectors.sub_(centre), out=vectors).half()
