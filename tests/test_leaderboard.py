@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from codwoe_kit import score
+from codwoe_kit.leaderboard.exports import read_scores
 from tests.support import NAMES, SHARED, TINY, items, read, write, write_teams
 
 
@@ -252,3 +253,8 @@ def test_codwoes_published_rankings(board, target):
                 if float(row[column] or 0) != pytest.approx(value or 0)
             ]
     assert differences == []
+
+
+def test_dates_with_slashes_order_a_teams_uploads():
+    table = write("s.csv", "team,date,rnk_ar_sgns\na,2027/02/01 09:00,0.2\na,2027-01-30,0.3\n")
+    assert [entry.scores["rnk"] for entry in read_scores(table).entries] == [0.3, 0.2]

@@ -115,3 +115,8 @@ def test_a_local_model(codwoe):
         codwoe(*MAP, "--translation-model", "tiny", "--neighbours", 1, "--out", "s.csv").status == 0
     )
     assert [(row["translation"], row["id"]) for row in sheet("s.csv")] == [("لفظ7", "a7")] * COUNT
+
+
+def test_a_table_with_no_translation_is_refused(codwoe):
+    empty = write("none.csv", "text,translation\ne1,\n")
+    assert "holds no translations" in codwoe(*MAP, "--translations", empty, "--out", "s.csv").err
