@@ -34,7 +34,10 @@ def save_tensors(path: Path, tensors: Mapping[str, torch.Tensor], notes: object 
             name: tensor if owners[tensor.data_ptr()] == name else tensor.clone()
             for name, tensor in on_cpu.items()
         }
-        save_file(on_cpu, draft, {"notes": json.dumps(notes)})
+        try:
+            save_file(on_cpu, draft, {"notes": json.dumps(notes)})
+        except SafetensorError as error:
+            raise InputError(f"{path}: cannot be written ({error})") from error
 
 
 def load_tensors(path: Path) -> tuple[Tensors, Any]:
