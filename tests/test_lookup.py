@@ -183,6 +183,8 @@ def test_the_word_word_is_never_lost_for_a_heading():
     assert read_word_list(Path("w.xlsx")) == ["cat", "word"]
     with pytest.raises(InputError, match="line 2: 'word' may be a heading"):
         read_word_list(write("w.csv", "cat\nword\ndog"))
+    with pytest.raises(InputError, match="line 3: 'word' may be a heading"):
+        read_word_list(write("w.csv", "cat\r\r\nword\r\r\ndog"))
     with pytest.raises(InputError, match="several columns"):
         read_word_list(write("w.csv", "cat,3\nword,2\ndog,1"))
 

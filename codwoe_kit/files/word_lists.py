@@ -81,7 +81,8 @@ def _under_heading(path: Path, words: list[str]) -> list[str]:
     at = next((at for at, word in enumerate(top) if word in _HEADINGS), None)
     if at is None:
         return words
-    if at and top[at - 1] and not top[at - 1].startswith(("#", "sep=")):
+    after_gap = not top[at - 1] and any(words[at + 1 : at + 2])  # not a list with gaps throughout
+    if at and not after_gap and not top[at - 1].startswith(("#", "sep=")):
         raise InputError(
             f"{path}: line {at + 1}: '{words[at]}' may be a heading under a title, or a word; "
             "make the heading 'word' the first line"
