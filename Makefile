@@ -29,7 +29,7 @@ TASK := $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
 .PRECIOUS: .venv/%.installed
 
 baseline: .venv/baseline.installed $(TASK)
-	@$(BIN)/codwoe run transformer --task "$$DATA" --team baseline $(ARGS) || \
+	@$(BIN)/codwoe run transformer --task "$$DATA" $(if $(findstring --team,$(ARGS)),,--team baseline) $(ARGS) || \
 	  { echo "To add options: make baseline DATA=... ARGS='OPTIONS'" >&2; exit 1; }
 	@echo "  To have the codwoe command in this shell: source $(BIN)/activate" >&2
 

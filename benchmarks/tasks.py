@@ -27,7 +27,7 @@ def mapped_rows(synsets: Path, vectors: WordVectors) -> Iterator[list[str]]:
     ):
         cells = row.cells
         lemmas = cells["arabic lemmas"].split("|")
-        lemma = next((each for each in lemmas if vectors.find_phrase(each) is not None), lemmas[0])
+        lemma = next((each for each in lemmas if vectors.find(each, "ar") is not None), lemmas[0])
         word, gloss = (
             cells["english lemmas"].split("|")[0],
             without_examples(cells["english gloss"]),

@@ -26,6 +26,10 @@ class GoldError(InputError):
     """The gold is at fault, not the submission."""
 
 
+class UploadError(InputError):
+    """The submission was judged, and is refused."""
+
+
 @dataclass
 class Problems:
     """Counts the items that have each problem and keeps the first few as examples."""

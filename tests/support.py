@@ -84,6 +84,17 @@ def write_toy_task(folder):
     return folder
 
 
+def write_leak_free_task(folder):
+    """The toy task's ids and targets, with no word, gloss or vector twice."""
+    for seed, (split, rows) in enumerate(toy_splits().items()):
+        first = int(rows[0]["id"][3:])
+        rows = items(len(rows), seed=100 + seed, first=first, sgns=16, electra=10)
+        rows = [r | {"gloss": f"g{r['id'][3:]}", "word": f"w{r['id'][3:]}"} for r in rows]
+        write(Path(folder, f"{split.replace('test', 'test.gold')}.json"), rows)
+    write(Path(folder, "test.json"), only(rows, "id", "gloss"))
+    return Path(folder)
+
+
 def write_encoder(folder, kind):
     import torch
     import transformers

@@ -40,6 +40,7 @@ FORMS = {
     .replace('>"', ""),
     "byte-order mark": "\ufeff" + TEXT,
     "indented CRLF": json.dumps(UPLOAD, indent=2).replace("\n", "\r\n") + "\r\n\r\n",
+    "UTF-16": TEXT.encode("utf-16"),
     "JSON Lines": "\ufeff" + "\r\n\r\n".join(map(json.dumps, UPLOAD)),
 }
 
@@ -123,7 +124,7 @@ def test_the_fingerprint_follows_the_vectors_and_nothing_else(clean):
 
 
 def parsed(data, chunk):
-    source = Source("x", Path("x"), len(data), lambda: io.BytesIO(data))
+    source = Source("x", Path("x"), len(data), lambda: io.BufferedReader(io.BytesIO(data)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reader, "_CHUNK", chunk)
         return list(reader.read_items(source))

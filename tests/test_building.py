@@ -13,8 +13,9 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codwoe_kit.arabic.forms import find_headword, without_headword
-from codwoe_kit.arabic.normalising import spelling, words
+from codwoe_kit.arabic.normalising import words
+from codwoe_kit.arabic.word_keys import loose_key
+from codwoe_kit.building.headword_forms import find_headword, without_headword
 from tests.support import TINY, items, only, read, write
 
 
@@ -184,14 +185,14 @@ def test_a_build_that_fails_leaves_nothing(build):
     ],
 )
 def test_the_headword_leaves_its_gloss(gloss, headword, expected):
-    assert without_headword(gloss, headword) == expected
+    assert without_headword(gloss, headword, "ar") == expected
 
 
 @given(st.text("ابلةه َ،", max_size=20), st.text("ابة ", min_size=1, max_size=4))
 def test_no_spelling_of_the_headword_survives(gloss, headword):
-    cleaned = without_headword(gloss, headword)
-    assert not find_headword(cleaned, headword)
-    assert spelling(headword) not in map(spelling, words(cleaned))
+    cleaned = without_headword(gloss, headword, "ar")
+    assert not find_headword(cleaned, headword, "ar")
+    assert loose_key(headword) not in map(loose_key, words(cleaned))
 
 
 def test_a_word_and_its_stem_share_a_vector_and_so_a_split(codwoe):

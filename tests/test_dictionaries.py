@@ -105,7 +105,7 @@ def test_other_column_names():
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", delimited(TABLE).encode("utf-16"), "save it as UTF-8"),
+        ("a.csv", delimited(TABLE).encode("cp1256"), "save it as UTF-8"),
         ("a.csv", "", "no header row"),
         ("a.csv", "word,gloss,Gloss\n", "two columns are named 'gloss'"),
         ("a.xlsx", "word,gloss\n", "not a readable workbook"),

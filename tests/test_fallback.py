@@ -99,7 +99,9 @@ def test_each_step_in_its_order(jar):
     ]
     ngrams = WordVectors({"بيت_الشعر": 0}, np.float32([[8, 9]]))
     senses = [Sense(word, gloss) for word, gloss, *_ in cases]
-    targets, steps = find_targets(senses, load_vectors(write("v.txt", LINES)), ngrams, stemmers)
+    targets, steps = find_targets(
+        senses, load_vectors(write("v.txt", LINES)), ngrams, stemmers, "ar"
+    )
     assert list(zip(steps, targets.tolist(), strict=True)) == [case[2:] for case in cases]
     assert len(Path("calls").read_text()) == 3  # a trial, all the glosses, all the words
 
@@ -107,7 +109,7 @@ def test_each_step_in_its_order(jar):
 def test_the_offline_stemmer_takes_both_steps():
     senses = [Sense("عجيب", "الأقلام"), Sense("الأنهار", "غريب")]
     vectors = load_vectors(write("v.txt", LINES))
-    targets, steps = find_targets(senses, vectors, None, [load_stemmer()])
+    targets, steps = find_targets(senses, vectors, None, [load_stemmer()], "ar")
     assert (steps, targets.tolist()) == (["gloss_simplemma", "word_simplemma"], [[3, 3], [5, 7]])
 
 

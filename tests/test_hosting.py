@@ -2,7 +2,10 @@
 
 import importlib
 import io
+import json
 import os
+import re
+import signal
 import subprocess
 import sys
 import zipfile
@@ -16,15 +19,13 @@ import pytest
 import yaml
 
 from codwoe_kit import check_format, score
-from tests.support import ROOT, items, only, read, write
+from tests.support import ROOT, items, only, read, write, write_leak_free_task
 
 
 @pytest.fixture
-def bundle(codwoe, toy_task):
+def bundle(codwoe):
     """Unpacked into ./bundle; gives its competition.yaml."""
-    for name in ("train", "dev", "test", "test.gold"):
-        extra = {"word": "SECRETWORD"} if name == "test.gold" else {}
-        write(f"task/{name}.json", [row | extra for row in read(toy_task / f"{name}.json")])
+    write_leak_free_task("task")
     assert codwoe("bundle", "--task", "task", "--out", "b.zip", "--title", "عين: #1").status == 0
     zipfile.ZipFile("b.zip").extractall("bundle")
     return yaml.safe_load(Path("bundle/competition.yaml").read_bytes())
@@ -85,14 +86,19 @@ def test_the_program_runs_from_a_checkout():
 
 @pytest.mark.parametrize(("phase", "split"), [(0, "dev.json"), (1, "test.json")])
 def test_the_starting_kit_gives_valid_uploads(bundle, phase, split):
-    for each in bundle["phases"][: phase + 1]:
-        for part in ("public_data", "starting_kit"):
-            zipfile.ZipFile(Path("bundle", each[part])).extractall("kit")
+    for part in ("public_data", "starting_kit"):
+        zipfile.ZipFile(Path("bundle", bundle["phases"][0][part])).extractall("kit")
+    zipfile.ZipFile("b.test-inputs.zip").extractall("kit")
     subprocess.run(
         [sys.executable, "make_upload.py", "train.json", split, "u.zip"], cwd="kit", check=True
     )
     assert check_format("kit/u.zip", Path("kit", split)).files[0].dimensions["sgns"] == 16
-    assert run_on_platform(bundle["tasks"][phase], "kit/sample_upload.zip").returncode == 0
+    assert (
+        run_on_platform(
+            bundle["tasks"][phase], "kit/u.zip" if phase else "kit/sample_upload.zip"
+        ).returncode
+        == 0
+    )
     assert read("output/scores.json")["rnk_ar_sgns"] >= 0.5
 
 
@@ -107,7 +113,8 @@ def test_no_test_gold_reaches_a_participant(codwoe):
     for split, first in (("train", 1), ("dev", 21), ("test", 41)):  # here the test file is the gold
         rows = items(20, seed=first, first=first, sgns=30)
         write(
-            f"task/ar.{split}.json", [row | {"gloss": "g", "word": f"WORD{split}"} for row in rows]
+            f"task/ar.{split}.json",
+            [row | {"gloss": f"GLOSS{split}", "word": f"WORD{split}"} for row in rows],
         )
     codwoe("bundle", "--task", "task", "--out", "b.zip")
     zipfile.ZipFile("b.zip").extractall("bundle")
@@ -127,15 +134,87 @@ def test_no_test_gold_reaches_a_participant(codwoe):
 
     assert (shown("dev", readable), b"WORDdev" in readable) == (20, True)  # so the search works
     assert (shown("test", readable), b"WORDtest" in readable) == (0, False)
+    assert (b"GLOSSdev" in readable, b"GLOSStest" in readable) == (True, False)
+    assert b"ar.45" not in unpacked(Path("bundle/practice/starting_kit.zip").read_bytes())
+    assert b"GLOSStest" in unpacked(Path("b.test-inputs.zip").read_bytes())
+    assert shown("test", unpacked(Path("b.test-inputs.zip").read_bytes())) == 0
     assert shown("test", unpacked(private.read_bytes())) == 20
     assert len(read("output/scores.json")) == 5  # totals only
 
 
-def test_gold_that_is_also_public_is_refused(codwoe, toy_task):
-    for name, source in {"train": "train", "dev": "test.gold", "test": "test.gold"}.items():
-        write(f"task/{name}.json", read(toy_task / f"{source}.json"))
-    assert "holds the test gold" in codwoe("bundle", "--task", "task", "--out", "b.zip").err
-    assert not Path("b.zip").exists()
+@pytest.mark.parametrize("split", ["train", "dev"])
+@pytest.mark.parametrize(
+    "change", [{}, {"id": "ar.9999"}, {"id": "ar.0", "gloss": "x", "word": "y"}]
+)
+def test_one_test_item_in_a_public_file_is_refused(codwoe, split, change):
+    task = write_leak_free_task("task")
+    copy = read(task / "test.gold.json")[7] | change
+    write(task / f"{split}.json", [*read(task / f"{split}.json"), copy])
+    line = "bundle", "--task", "task", "--out", "b.zip"
+    assert f"sgns vector also in {split} (1 test item, such as ar.348)" in codwoe(*line).err
+    assert not list(Path().glob("*.zip"))
+    assert codwoe(*line, "--allow-leaks").status == 0
+
+
+def test_the_command_says_how_to_attach_the_test_inputs(codwoe):
+    line = "--out", "b.zip", "--start", "2030-01-01", "--test-start", "2030-02-01"
+    printed = codwoe("bundle", "--task", write_leak_free_task("task"), *line).out
+    assert re.search(r"b\.test-inputs\.zip.*2030-02-01.*Phases > Test", printed, re.DOTALL)
+    test_phase = yaml.safe_load(zipfile.ZipFile("b.zip").read("competition.yaml"))["phases"][1]
+    assert not {"public_data", "starting_kit"} & set(test_phase)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_bundle_leaves_no_test_vectors(stop):
+    task = write_leak_free_task("task")
+    code = (
+        "import os, zipfile; from codwoe_kit.cli import main; close = zipfile.ZipFile.close\n"
+        "def die(self):\n"
+        "    names = self.namelist(); close(self)\n"
+        f"    if 'competition.yaml' in names: os.kill(os.getpid(), {stop.value})\n"
+        f"zipfile.ZipFile.close = die; main(['bundle', '--task', '{task}', '--out', 'out/b.zip'])"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode in (-stop, 128 + stop)
+    assert not list(Path("out").iterdir())
+
+
+def test_a_task_in_any_accepted_form_gets_a_working_starting_kit(codwoe):
+    task = write_leak_free_task("task")
+    for split in ("train", "dev"):
+        rows = [
+            {key.upper(): value for key, value in row.items()}
+            | {"SGNS": [row["sgns"]], "Tokens": [7] * (1 + n % 3)}
+            for n, row in enumerate(read(task / f"{split}.json"))
+        ]
+        (task / f"{split}.json").unlink()
+        write(task / f"{split}.jsonl", "\ufeff" + "\n".join(map(json.dumps, rows)))
+    assert codwoe("bundle", "--task", task, "--out", "b.zip").status == 0
+    zipfile.ZipFile("b.zip").extractall("bundle")
+    for part in ("public_data", "starting_kit"):
+        zipfile.ZipFile(f"bundle/practice/{part}.zip").extractall("kit")
+    command = [sys.executable, "make_upload.py", "train.json", "dev.json", "u.zip"]
+    subprocess.run(command, cwd="kit", check=True)
+    assert score("kit/u.zip", task / "dev.jsonl")["rnk_ar_sgns"] >= 0.5
+    assert '"Tokens":[7,7]' in Path("kit/train.json").read_text()
+
+
+def test_each_score_of_the_detailed_results_stands_under_its_heading(browser):
+    for language in ("en", "fr"):
+        gold = [row | {"word": "w"} for row in items(prefix=f"{language}.", sgns=4)]
+        write(f"in/ref/{language}.json", gold)
+        write(f"in/res/{language}.json", [row | {"words": ["x", "w"]} for row in gold])
+    subprocess.run([sys.executable, ROOT / "scorer/score.py", "in", "out"], check=True)
+    page = browser.new_page()
+    page.goto(Path("out/detailed_results.html").resolve().as_uri())
+    shown = {}
+    for row in page.locator("tr").all():
+        if titles := row.locator("th").all_text_contents():
+            heading = titles
+        else:
+            language, target, *values = row.locator("td").all_text_contents()
+            shown[language, target] = dict(zip(heading[2:], map(float, values), strict=True))
+    assert shown["fr", "sgns"]["cosine"] == shown["fr", "words"]["median rank"] == 1
+    assert len(shown) == 4
 
 
 def test_what_the_unpacker_does_not_check(bundle):
@@ -143,7 +222,7 @@ def test_what_the_unpacker_does_not_check(bundle):
     named += [
         task[key] for task in bundle["tasks"] for key in ("scoring_program", "reference_data")
     ]
-    named += [phase[key] for phase in bundle["phases"] for key in ("public_data", "starting_kit")]
+    named += [bundle["phases"][0][key] for key in ("public_data", "starting_kit")]
     assert all(Path("bundle", name).stat().st_size for name in named)
     (board,) = bundle["leaderboards"]
     assert (board["hidden"], board["submission_rule"]) == (True, "Force_Last")
@@ -169,8 +248,8 @@ def test_an_upload_of_one_target_fills_the_primary_column(bundle):
     assert [key for key in keys if key in read("output/scores.json")] == ["rnk_ar_electra"]
 
 
-def test_bad_dates_long_keys_and_an_existing_bundle(codwoe, toy_task):
-    line = ["bundle", "--task", toy_task, "--out", "b.zip"]
+def test_bad_dates_long_keys_and_an_existing_bundle(codwoe):
+    line = ["bundle", "--task", write_leak_free_task("task"), "--out", "b.zip"]
     assert (
         "out of order" in codwoe(*line, "--start", "2030-02-01", "--test-start", "2030-01-01").err
     )

@@ -83,9 +83,10 @@ def test_refusals_are_listed_and_nothing_private_is_published(board, teams, tmp_
     assert [(each["team"], each["upload"], each["reason"][:35]) for each in result["refused"]] == [
         ("cheat", "link.json", "is not a file in the team's folder,"),
         ("twin2", "z.json", "z.json: ids are missing (1 item: ar"),
-        ("", "stray.json", "is in no team's folder"),
     ]
-    published = {path.suffix: path.read_text("utf-8") for path in Path("out").iterdir()}
+    stray = {"team": "", "upload": "stray.json", "reason": "is in no team's folder"}
+    assert stray in result["passed_over"]
+    published = {path.suffix: path.read_text("utf-8") for path in Path("out").glob("[!.]*")}
     assert set(published) == {".html", ".json", ".csv", ".md", ".tex"}
     for text in published.values():
         assert "ids are missing" in text
@@ -134,10 +135,8 @@ def test_it_works_straight_after_a_run(codwoe, toy_task):
     wrong = codwoe("leaderboard", "submissions", "--gold", toy_task, "--task", "x")
     assert "--task can be toy" in wrong.err
     write("submissions/other/a.json", "[]")
-    assert (
-        "without --task: baseline/toy"
-        in codwoe("leaderboard", "submissions", "--gold", toy_task).err
-    )
+    outcome = codwoe("leaderboard", "submissions", "--gold", toy_task)
+    assert re.search(r"1 +baseline +0\..*other/a.json: a.json: holds no", outcome.out, re.DOTALL)
 
 
 def test_the_codwoe_rule_by_hand(board):

@@ -168,7 +168,7 @@ def test_word_lists_as_people_save_them():
     "text",
     [
         "cat\nword list\ndog",
-        "My words\n\nWord\ncat\nword list\ndog",
+        "\nWord\ncat\nword list\ndog",
         "sep=,\nlemma\ncat\nword list\ndog",
         "My words\ncount;Headword\n3;cat\n;\n2;word list\n1;dog",
     ],
@@ -183,8 +183,9 @@ def test_the_word_word_is_never_lost_for_a_heading():
     assert read_word_list(Path("w.xlsx")) == ["cat", "word"]
     with pytest.raises(InputError, match="line 2: 'word' may be a heading"):
         read_word_list(write("w.csv", "cat\nword\ndog"))
-    with pytest.raises(InputError, match="line 3: 'word' may be a heading"):
-        read_word_list(write("w.csv", "cat\r\r\nword\r\r\ndog"))
+    for text in ("cat\r\r\nword\r\r\ndog", "cat\n\nword\ndog", "# cat\n#\nword\ndog"):
+        with pytest.raises(InputError, match="line 3: 'word' may be a heading"):
+            read_word_list(write("w.csv", text))
     with pytest.raises(InputError, match="several columns"):
         read_word_list(write("w.csv", "cat,3\nword,2\ndog,1"))
 

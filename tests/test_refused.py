@@ -93,7 +93,7 @@ BAD_FILES = [
     (str(UPLOAD), "needs double quotes"),
     (f"// run 3\n{TEXT}", "no comments"),
     ('[\n{"id": "ar.1",\n "ع": [1 2]}]', "line 3, column 10"),
-    (TEXT.encode("utf-16"), "save it as UTF-8"),
+    ('[{"id": "ar.1", "x": "é"}]'.encode("cp1252"), "save it as UTF-8"),
     ("[" * 100_000, "nesting is deeper than the limit"),
     ('[{"id": "ar.1", "x": ' + "[" * 40 + "]" * 40 + "}]", "nesting is deeper than the limit"),
     ('[{"id": "' + "a" * 2**21 + '"}]', "one item is larger than the limit"),
@@ -152,8 +152,9 @@ def test_bad_containers(refusal):
         write("cut.zip", write_zip("a.zip", {"a.json": TEXT}).read_bytes()[:99])
     )
     assert "no .json file (found: a.csv)" in refusal(write_zip("a.zip", {"a.csv": ""}))
-    assert "compression" in refusal(write_zip("a.zip", {"a.json": TEXT}, zipfile.ZIP_BZIP2))
     stored = write_zip("a.zip", {"a.json": TEXT}, zipfile.ZIP_STORED).read_bytes()
+    deflate64 = stored.replace(b"\x14\0\0\0\0\0", b"\x14\0\0\0\x09\0")
+    assert "unsupported compression" in refusal(write("a.zip", deflate64))
     assert "damaged" in refusal(write("a.zip", stored.replace(b"ar.12", b"ar.21")))
 
 
@@ -185,7 +186,7 @@ def test_limits_hold_for_a_zip_as_a_whole(monkeypatch, limit, value):
 @given(st.lists(st.integers(1, 40), min_size=1), st.sampled_from([0.5, float("nan"), "a"]))
 def test_punctuation_gives_the_number_of_values(lengths, value):
     rows = [{"id": f"ar.{n}", "pos": "n", "x": [value] * size} for n, size in enumerate(lengths)]
-    sources = find_upload(write("up.json", rows))
+    sources, _ = find_upload(write("up.json", rows))
     with pytest.MonkeyPatch.context() as patch:
         for spare in (0, -1):
             patch.setattr(limits, "NUMBERS", sum(lengths) + spare)
@@ -194,7 +195,7 @@ def test_punctuation_gives_the_number_of_values(lengths, value):
 
 @given(st.lists(st.sampled_from([1, "{a}", {"id": 1}, [{}, {"a": {}}]]), min_size=1))
 def test_punctuation_gives_the_number_of_items(extras):
-    (source,) = find_upload(write("up.json", [{"id": "ar.1", "x": each} for each in extras]))
+    (source,), _ = find_upload(write("up.json", [{"id": "ar.1", "x": each} for each in extras]))
     with pytest.MonkeyPatch.context() as patch:
         for spare in (0, -1):
             patch.setattr(limits, "ITEMS", len(extras) + spare)

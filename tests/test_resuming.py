@@ -17,7 +17,7 @@ from codwoe_kit.files import resuming
 from codwoe_kit.files.resuming import Parts
 from codwoe_kit.systems.sentences import SentenceEncoder
 from tests.lookup_support import write_dictionary, write_reader
-from tests.support import TINY, write
+from tests.support import TINY, write, write_leak_free_task
 
 KIT = [sys.executable, "-m", "codwoe_kit"]
 BUILD = ["data", "build", "--dictionary", "in/d.csv", "--lang", "en", "--stemmers", "none"]
@@ -58,7 +58,8 @@ def test_a_killed_build_goes_on_to_the_files_of_an_unbroken_one(codwoe):
 
 
 def test_vectors_outlast_a_refusal_but_serve_no_other_corpus_or_seed(codwoe):
-    tiny = [*BUILD, "--dictionary", write("in/one.csv", "word,gloss\nw1,w2"), "--out", "task"]
+    write("in/d.csv", "word,gloss\nw1,w2")
+    tiny = [*BUILD, "--out", "task"]
     assert "too few senses" in codwoe(*tiny).err
     assert "Resuming after epoch 12" in codwoe(*tiny).err
     assert "Resuming" not in codwoe(*tiny, "--seed", "1").err
@@ -70,7 +71,7 @@ def test_two_builds_of_one_task_do_not_meet_and_no_other_file_is_removed(codwoe)
     mine = write("task.unfinished/notes.txt", "mine")
     with FileLock("task.unfinished/.lock"):
         assert "another process is building" in codwoe(*BUILD, "--out", "task").err
-    assert codwoe(*BUILD, "--epochs", "1", "--out", "task").status == 0
+    assert codwoe(*BUILD[:-1], "1", "--out", "task").status == 0
     assert list(mine.parent.iterdir()) == [mine]
 
 
@@ -128,7 +129,7 @@ def test_a_write_that_finds_no_room_is_named_and_leaves_nothing_half_written(cod
     command = {
         "train": ["train", "transformer", "--task", toy_task, *TINY, "--out", "out/model"],
         "build": ["data", "build", *words, "--out", "out/task"],
-        "bundle": ["bundle", "--task", toy_task, "--out", "out/bundle.zip"],
+        "bundle": ["bundle", "--task", write_leak_free_task("in/task"), "--out", "out/bundle.zip"],
         "map": ["data", "map", *words, *mapping],
     }[job]
     done = subprocess.run(
@@ -141,7 +142,8 @@ def test_a_write_that_finds_no_room_is_named_and_leaves_nothing_half_written(cod
     assert f"error: {Path('out').resolve()}" in done.stderr
     assert "cannot be written (File too large)" in done.stderr
     assert "Traceback" not in done.stderr
-    assert {path.name for path in Path("out").rglob("*")} <= {"model", "model.json", ".lock"}
+    left = {path.name for path in Path("out").rglob("*")}
+    assert left <= {"model", "training.unfinished", "model.json", ".lock"}
     assert codwoe(*command).status == 0
 
 

@@ -12,7 +12,7 @@ from tests.support import TINY, only, read, toy_splits, write
 
 def test_run_leaves_a_model_an_upload_and_scores(codwoe, toy_task):
     outcome = codwoe("run", "transformer", "--task", toy_task, "--out", "r", "--team", "us", *TINY)
-    assert {path.name for path in Path("r").iterdir()} == {
+    assert {path.name for path in Path("r").glob("[!.]*")} == {
         "model",
         "predictions.json",
         "submission.zip",

@@ -91,9 +91,10 @@ def test_check_format_says_how_it_understood_the_file(codwoe):
 
 def test_check_format_against_the_test_file_or_the_task(codwoe):
     write("task/test.json", only(items(), "id"))
+    assert "only ids are checked" in codwoe("check-format", "res", "--test", "task/test.json").err
     write("task/train.json", items(first=50, sgns=5))
-    assert codwoe("check-format", "res", "--test", "task/test.json").status == 0
-    assert "expected 5 numbers" in codwoe("check-format", "res", "--test", "task").err
+    for test in ("task", "task/test.json"):
+        assert "expected 5 numbers" in codwoe("check-format", "res", "--test", test).err
     outcome = codwoe("check-format", write("few.json", items(11)), "--test", "ref", "--json")
     assert outcome.status == 1
     assert json.loads(outcome.out)["problems"] == ["few.json: ids are missing (1 item: ar.12)"]

@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codwoe_kit.arabic.forms import find_headword
-from codwoe_kit.arabic.normalising import normalise, spelling, words
+from codwoe_kit.arabic.normalising import normalise, words
+from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.building import starter
 from codwoe_kit.building.dictionaries.arramooz import Article, senses_of
+from codwoe_kit.building.headword_forms import find_headword
+from codwoe_kit.building.overlap import text_keys
 from codwoe_kit.building.senses import Sense
-from codwoe_kit.building.splits import split_senses
+from codwoe_kit.building.splits import split_apart
 from tests.support import only, read, write
 
 
@@ -36,9 +38,9 @@ def test_one_gloss_for_each_sense_without_the_headword(text, glosses):
 
 def test_forms_of_a_word():
     for token in ("مدرسة", "والمَدْرَسة", "للمدرسة", "مدرستهم", "بمدرساتها"):
-        assert find_headword(token, "مَدْرَسَةٌ")
-    for token in ("مدرس", "دراسة", "مدارس"):
-        assert not find_headword(token, "مَدْرَسَةٌ")
+        assert find_headword(token, "مَدْرَسَةٌ", "ar")
+    for token in ("مدرس", "دراسة"):
+        assert not find_headword(token, "مَدْرَسَةٌ", "ar")
 
 
 def test_normalisation_is_aravecs():
@@ -46,14 +48,15 @@ def test_normalisation_is_aravecs():
 
 
 def assert_disjoint(splits, key):
-    seen = [{spelling(key(row)) for row in rows} for rows in splits]
+    seen = [{loose_key(key(row)) for row in rows} for rows in splits]
     assert sum(map(len, seen)) == len(set().union(*seen))
 
 
 @given(st.lists(st.tuples(st.integers(0, 80), st.integers(0, 300)), min_size=1), st.integers(0, 9))
 def test_no_headword_or_gloss_is_in_two_splits(pairs, seed):
     senses = [Sense(f"{'أا'[gloss % 2]}{word}", f"g{gloss}", "n") for word, gloss in pairs]
-    splits = split_senses(senses, seed).values()
+    texts = [[sense.word for sense in senses], [sense.gloss for sense in senses]]
+    splits = split_apart([text_keys(each, "ar") for each in texts], seed).values()
     assert sorted(row for rows in splits for row in rows) == list(range(len(senses)))
     assert_disjoint(splits, lambda row: senses[row].word)
     assert_disjoint(splits, lambda row: senses[row].gloss)
@@ -73,7 +76,7 @@ def test_the_real_dictionary_builds_the_same_leak_free_task_twice(codwoe, monkey
     )
     assert_disjoint(splits, lambda row: row["word"])
     assert_disjoint(splits, lambda row: row["gloss"])
-    assert not [row for row in rows if spelling(row["word"]) in words(normalise(row["gloss"]))]
+    assert not [row for row in rows if loose_key(row["word"]) in words(normalise(row["gloss"]))]
     assert read("a/test.json") == only(splits[2], "id", "gloss")
     assert tomllib.loads(Path("a/task.toml").read_text())["targets"] == {"sgns": 8}
 

@@ -145,7 +145,7 @@ def test_a_killed_training_resumes_to_the_same_weights(train, codwoe, toy_task):
     longer = ["--set", "epochs=12", "--set", "patience=0"]
     command = ["train", "transformer", "--task", toy_task, "--out", "killed", *TINY, *longer]
     with subprocess.Popen([sys.executable, "-m", "codwoe_kit", *command]) as process:
-        while process.poll() is None and not Path("killed/electra.checkpoint.safetensors").exists():
+        while process.poll() is None and not any(Path().glob("killed/*/electra.checkpoint.*")):
             time.sleep(0.005)
         process.kill()
     assert process.returncode == -signal.SIGKILL

@@ -6,7 +6,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from tests.support import ROOT, TINY, read
+from tests.support import ROOT, TINY, read, write_leak_free_task
 
 
 def test_a_wheel_runs_the_baseline_scores_ranks_and_bundles(toy_task):
@@ -38,7 +38,7 @@ def test_a_wheel_runs_the_baseline_scores_ranks_and_bundles(toy_task):
     python(codwoe, "leaderboard", "submissions", "--gold", toy_task, "--out", "board")
     assert "ours" in Path("board/leaderboard.html").read_text(encoding="utf-8")
     assert read("runs/toy/transformer/scores.json")["scores"]["rnk_ar_sgns"] < 0.3
-    python(codwoe, "bundle", "--task", toy_task, "--out", "bundle.zip")
+    python(codwoe, "bundle", "--task", write_leak_free_task("task"), "--out", "bundle.zip")
     assert "scoring_program.zip" in zipfile.ZipFile("bundle.zip").namelist()
 
     lacking = "import sys; sys.modules['torch'] = None; sys.stderr = sys.stdout; "

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from codwoe_kit import GoldError, InputError, load_vocabulary, score
 from codwoe_kit.scoring import word_ranking
 from codwoe_kit.scoring.word_ranking import rank_in_vocabulary
-from tests.support import exact_places, only, write
+from tests.support import exact_places, only, read, write
 
 WORDS = ["Ice cream", "كِتَابٌ", "<b>dog</b>", "rare"]
 VECTORS = [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [3.0, 4.0]]
@@ -131,7 +131,7 @@ def test_each_side_must_hold_what_the_other_needs():
         score(ranked(), unnamed)
     both = [row | each for row, each in zip(unnamed, ranked(), strict=True)]
     assert "the gold lacks a 'word'" in score(both, unnamed).notes[0]
-    with pytest.raises(GoldError, match="holds no vectors"):
+    with pytest.raises(InputError, match="no ranked 'words', and the gold holds no vectors"):
         score(unnamed, only(GOLD, "id", "word"))
     with pytest.raises(GoldError, match="needs a 'word'"):
         score(unnamed, unnamed, vocabulary=load_vocabulary(write("v.txt", VOCABULARY)))
@@ -139,13 +139,26 @@ def test_each_side_must_hold_what_the_other_needs():
         score(GOLD, GOLD, vocabulary=load_vocabulary(write("v.txt", "a 1 2 3")))
 
 
-def test_a_board_ranks_the_vectors_and_says_why_words_alone_are_not_on_it(codwoe):
+@pytest.mark.parametrize("rule", ["ksaa", "codwoe"])
+def test_a_board_ranks_words_in_a_table_of_their_own(codwoe, rule):
     write("teams/both/a.json", [a | b for a, b in zip(GOLD, ranked(), strict=True)])
-    write("teams/words/a.json", ranked())
-    codwoe("leaderboard", "teams", "--gold", write("gold.json", GOLD), "--out", "out")
-    board = Path("out/leaderboard.md").read_text()
-    assert "| both" in board
-    assert "holds only ranked words" in board
+    write("teams/words/a.json", ranked([[word] for word in WORDS]))
+    codwoe(
+        "leaderboard", "teams", "--gold", write("gold.json", GOLD), "--out", "out", "--rule", rule
+    )
+    vectors, words = read("out/leaderboard.json")["tables"]
+    assert [row["team"] for row in vectors["rows"]] == ["both", "mean vector"]
+    assert [(row["place"], row["team"], row["scores"]["median_rank"]) for row in words["rows"]] == [
+        (1, "words", 0),
+        (2, "both", 26),
+    ]
+
+
+def test_an_absent_word_is_never_averaged_into_the_median():
+    half = ranked([[WORDS[0]], [WORDS[1]], [], []])
+    assert score(half, GOLD)["median_rank_en_words"] == 1000
+    vocabulary = load_vocabulary(write("v.txt", "ice_cream 1 0\nكتاب 0 1\nother 1 1\n"))
+    assert score(GOLD, GOLD, vocabulary=vocabulary)["median_rank_en_sgns"] == 3
 
 
 def test_the_error_report_shows_the_worst_words_as_text(codwoe, browser):

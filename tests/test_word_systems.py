@@ -120,9 +120,7 @@ def test_t5_ranks_each_of_the_tasks_words_once(codwoe, run, word_task, seq2seq, 
         kind, task=task, encoder=seq2seq[kind], epochs=20, **QUICK | {"learning_rate": 0.01}
     )
     assert scores["acc_at_1_en_words"] > 0.8
-    assert all(
-        sorted(row["words"]) == sorted([*NAMED, "Secret"]) for row in read("run/predictions.json")
-    )
+    assert all(sorted(row["words"]) == sorted(NAMED) for row in read("run/predictions.json"))
     assert not any(b"Secret" in path.read_bytes() for path in Path("run/model").rglob("*.json"))
     listed = write("words.txt", "h1 k2\nzzz\nZZZ\nyyy\nh0\n")
     codwoe(

@@ -34,11 +34,6 @@ def words(text: str) -> list[str]:
     return WORD.findall(strip_marks(text))
 
 
-def spelling(text: str) -> str:
-    """What two headwords or two glosses share if they count as the same."""
-    return " ".join(WORD.findall(normalise(unicodedata.normalize("NFKC", text).casefold())))
-
-
 def _replace(text: str, pairs: list[tuple[str, str]]) -> str:
     """Many times quicker than `str.translate` or a pattern."""
     for old, new in pairs:

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -74,13 +75,26 @@ def simplemma_languages() -> Iterable[str]:
     return SUPPORTED_LANGUAGES
 
 
-def _simplemma(language: str) -> Stemmer:
+def lemma(word: str, language: str) -> str:
+    """By simplemma. The word itself, if that is not installed or does not know the language."""
+    lemmatize = _lemmatizer(language.partition("-")[0])
+    return lemmatize(word) if lemmatize and word else word
+
+
+@cache
+def _lemmatizer(language: str) -> Callable[[str], str] | None:
+    if not find_spec("simplemma") or language not in simplemma_languages():
+        return None
     from simplemma import lemmatize
 
+    return lambda word: lemmatize(word, language)
+
+
+def _simplemma(language: str) -> Stemmer:
     if language not in simplemma_languages():
         raise InputError(f"simplemma does not know the language '{shown(language)}'")
     origin = _version("simplemma")
-    return Stemmer("simplemma", origin, lambda tokens: [lemmatize(t, language) for t in tokens])
+    return Stemmer("simplemma", origin, lambda tokens: [lemma(t, language) for t in tokens])
 
 
 def _camel_home() -> Path:
@@ -124,13 +138,13 @@ def _camel(database: Path | None) -> Stemmer:
     except Exception as error:  # its parser raises many kinds
         raise InputError(f"{path}: not a CAMeL morphology database ({shown(error)})") from error
 
-    def lemma(token: str) -> str:
+    def likeliest(token: str) -> str:
         found = [each for each in analyzer.analyze(token) if each["source"] in ("lex", "spvar")]
         best = min(found, key=_unlikelihood, default={"lex": token})
         return re.sub(r"[-_].*", "", best["lex"]).replace("ٱ", "ا") or token
 
     origin = f"{_version('camel-tools')} with {path.name if database else _CAMEL_DATA}"
-    return Stemmer("camel", origin, lambda tokens: [lemma(token) for token in tokens])
+    return Stemmer("camel", origin, lambda tokens: [likeliest(token) for token in tokens])
 
 
 def _unlikelihood(analysis: dict[str, Any]) -> tuple[float, str]:

@@ -1,18 +1,23 @@
 """Counts a task's leaks and oddities."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
-from itertools import combinations
+from importlib.util import find_spec
+from itertools import accumulate, chain, combinations, pairwise
 
-from codwoe_kit.arabic.forms import find_headword
-from codwoe_kit.arabic.normalising import spelling
+import numpy as np
+
+from codwoe_kit.building.headword_forms import find_headword
+from codwoe_kit.building.overlap import Keys, definition_keys, text_keys, vector_keys
 from codwoe_kit.errors import EXAMPLES, listed
 from codwoe_kit.files.entries import Entries, checked_entries
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.tables import peek_table, read_table
 from codwoe_kit.files.tasks import Task
+
+ENTRY = "headword and gloss"
+"""What two items share if one is a copy of the other."""
 
 
 @dataclass(frozen=True)
@@ -31,13 +36,19 @@ class Audit:
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def leaks_of_test(self) -> list[Finding]:
+        """What train or dev has of the test items. Official files may reuse ids, which is none."""
+        shared = (each for each in self.findings if each.split == "test" and each.count)
+        return [f for f in shared if " also in " in f.check and not f.check.startswith("id ")]
+
 
 def audit_task(task: Task) -> Audit:
     sources = {"train": task.train, "dev": task.dev, "test": task.gold or task.test}
     splits = {name: _read(source) for name, source in sources.items() if source}
     audit = Audit({name: len(entries) for name, entries in splits.items()})
     headword = "arword" if task.track == "clrd" else "word"
-    keys = {name: _keys(entries, headword) for name, entries in splits.items()}
+    gloss_language = "en" if task.track == "clrd" else task.language
+    keys = _keys(splits, headword, task.language, gloss_language)
 
     def report(check: str, split: str, flags: Sequence[bool]) -> None:
         ids = [name for name, flag in zip(splits[split].ids, flags, strict=True) if flag]
@@ -46,15 +57,22 @@ def audit_task(task: Task) -> Audit:
         )
 
     for name, entries in splits.items():
-        report("repeated id", name, _repeated(entries.ids))
+        report("repeated id", name, _repeated(keys[name]["id"]))
         if any(entries.texts["word"]):
             pairs = zip(entries.glosses, entries.texts["word"], strict=True)
-            report("headword in gloss", name, [bool(find_headword(g, w or "")) for g, w in pairs])
+            found = [
+                bool(find_headword(gloss, word or "", gloss_language)) for gloss, word in pairs
+            ]
+            report("headword in gloss", name, found)
         if "headword" not in keys[name]:
             audit.notes.append(f"{name} has no '{headword}', so its headwords are not checked")
         for target, vectors in entries.vectors.items():
             report(f"zero {target} vector", name, [not row.any() for row in vectors])
-            report(f"shared {target} vector", name, _repeated(keys[name][f"{target} vector"]))
+            report(
+                f"shared {target} vector",
+                name,
+                _repeated(keys[name].get(f"{target} vector", [[]] * len(entries))),
+            )
         steps = entries.texts["step"]
         for step in sorted(set(filter(None, steps))):
             report(f"step {step}", name, [each == step for each in steps])
@@ -62,9 +80,12 @@ def audit_task(task: Task) -> Audit:
             audit.notes.append(f"{name} has no vectors to check")
     for earlier, later in combinations(splits, 2):
         for kind in (kind for kind in keys[later] if kind in keys[earlier]):
-            seen = set(filter(None, keys[earlier][kind]))
-            report(f"{kind} also in {earlier}", later, [key in seen for key in keys[later][kind]])
+            seen = set(chain.from_iterable(keys[earlier][kind]))
+            flags = [not seen.isdisjoint(own) for own in keys[later][kind]]
+            report(f"{kind} also in {earlier}", later, flags)
 
+    if not find_spec("simplemma"):
+        audit.notes.append("irregular forms of headwords are found only with the build extra")
     if not any(any(entries.texts["step"]) for entries in splits.values()):
         audit.notes.append("the task does not record fallback steps")
     if task.test and (extra := sorted(set(peek_table(task.test).keys) - {"id", "gloss"})):
@@ -77,19 +98,38 @@ def _read(source: Source) -> Entries:
     return checked_entries(table, table.dimensions() or None)
 
 
-def _keys(entries: Entries, headword: str) -> dict[str, Sequence[Hashable]]:
-    """What two items may have in common. Empty where an item has no such thing."""
-    keys: dict[str, Sequence[Hashable]] = {"id": entries.ids}
-    for kind, key in (("headword", headword), ("gloss", "gloss")):
-        if any(entries.texts[key]):
-            keys[kind] = [spelling(text or "") for text in entries.texts[key]]
-    for target, vectors in entries.vectors.items():
-        keys[f"{target} vector"] = [
-            blake2b(row + 0.0, digest_size=16).digest() if row.any() else b"" for row in vectors
+def _keys(
+    splits: Mapping[str, Entries], headword: str, language: str, gloss_language: str
+) -> dict[str, dict[str, Keys]]:
+    """For each split, what its items may have in common with others."""
+
+    def joined(key: str) -> list[str]:
+        return [text or "" for entries in splits.values() for text in entries.texts[key]]
+
+    glosses, headwords = joined("gloss"), text_keys(joined(headword), language)
+    pairs = zip(headwords, text_keys(glosses, gloss_language), strict=True)
+    every: dict[str, Keys] = {
+        "id": [[name] for entries in splits.values() for name in entries.ids],
+        "headword": headwords,
+        "gloss": definition_keys(joined("word"), glosses, gloss_language),
+        ENTRY: [[(*word, *gloss)] if word and gloss else [] for word, gloss in pairs],
+    }
+    sizes = {key: size for each in splits.values() for key, size in each.dimensions.items()}
+    for target, size in sizes.items():
+        matrices = [
+            each.vectors[target]
+            if each.dimensions.get(target) == size
+            else np.zeros((len(each), size))
+            for each in splits.values()
         ]
-    return keys
+        every[f"{target} vector"] = vector_keys(np.concatenate(matrices))
+    ends = pairwise(accumulate(map(len, splits.values()), initial=0))
+    return {
+        name: {kind: keys[start:end] for kind, keys in every.items() if any(keys[start:end])}
+        for name, (start, end) in zip(splits, ends, strict=True)
+    }
 
 
-def _repeated(keys: Sequence[Hashable]) -> list[bool]:
-    counts = Counter(filter(None, keys))
-    return [counts[key] > 1 for key in keys]
+def _repeated(keys: Keys) -> list[bool]:
+    counts: Counter[Hashable] = Counter(chain.from_iterable(keys))
+    return [any(counts[key] > 1 for key in own) for own in keys]

@@ -1,6 +1,7 @@
 """From a dictionary and its sources of vectors to a task, by the KSAA-RD method."""
 
 import logging
+import operator
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +10,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from codwoe_kit.arabic.forms import without_headword
-from codwoe_kit.arabic.normalising import spelling
 from codwoe_kit.arabic.stemming import Stemmer
+from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.building.fallback import comes_from_gloss, find_targets
+from codwoe_kit.building.headword_forms import without_headword
+from codwoe_kit.building.overlap import Keys, definition_keys, text_keys, vector_keys
 from codwoe_kit.building.saving import as_entries, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
-from codwoe_kit.building.splits import HELD_OUT_SHARE, split_at_random, split_senses
+from codwoe_kit.building.splits import HELD_OUT_SHARE, split_apart, split_at_random
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.entries import read_entries
 from codwoe_kit.files.resuming import Parts
@@ -40,7 +42,7 @@ class Plan:
     seed: int = 0
     paper_splits: bool = False
     keep_out: Collection[str] = ()
-    """Spellings of headwords that the task must not hold."""
+    """The `loose_key`s of headwords that the task must not hold."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +63,13 @@ def held_out_headwords(folder: Path) -> set[str]:
         headwords = read_entries(source, [key], vectors=False).texts[key] if source else []
         if source and not all(headwords):
             raise InputError(f"{source.name}: has no '{key}', so its words cannot be kept out")
-        found |= {spelling(word or "") for word in headwords}
+        found |= {loose_key(word or "", task.language) for word in headwords}
     return found
 
 
 def build_task(plan: Plan, folder: Path, parts: Parts) -> Summary:
     rejected = list(plan.dictionary.rejected)
-    senses = _usable(plan.dictionary.senses, plan.keep_out, rejected)
+    senses = _usable(plan, rejected)
     vectors, steps = _targets(plan, senses, parts) if senses else ({}, [])
     reasons = {}
     for target, matrix in vectors.items():
@@ -84,16 +86,15 @@ def build_task(plan: Plan, folder: Path, parts: Parts) -> Summary:
     if plan.paper_splits:
         splits = split_at_random(len(kept), plan.seed)
     else:
-        same_vector = {  # a stemmed headword borrows the vector of another word
-            row: hash(vectors["sgns"][kept[row]].tobytes())
-            for row, step in enumerate(kept_steps)
-            if not comes_from_gloss(step)
-        }
-        splits = split_senses(kept_senses, plan.seed, from_gloss, same_vector)
+        shared = _shared_texts(kept_senses, plan.language)
+        for matrix in vectors.values():
+            keys = vector_keys(matrix)
+            shared.append([keys[row] for row in kept])
+        splits = split_apart(shared, plan.seed, from_gloss)
     held_out = min(len(splits["dev"]), len(splits["test"]))
     why = (
         f"of {len(kept):,} usable senses, {len(from_gloss):,} have their vector from their gloss "
-        "and stay in train, and senses that share a word or a gloss stay together"
+        "and stay in train, and senses that share a word, a definition or a vector stay together"
     )
     if not held_out:
         raise _too_few(plan, f"too few senses for dev and test: {why}", rejected)
@@ -113,31 +114,45 @@ def build_task(plan: Plan, folder: Path, parts: Parts) -> Summary:
     return summary
 
 
-def _usable(
-    senses: Sequence[Sense], keep_out: Collection[str], rejected: list[Rejected]
-) -> list[Sense]:
+def _usable(plan: Plan, rejected: list[Rejected]) -> list[Sense]:
     """Each sense once, with its headword taken out of its gloss."""
     usable: dict[tuple[str, str], Sense] = {}
-    for sense in senses:
-        hidden = _hide_headword(sense)
-        word, gloss = key = spelling(hidden.word), spelling(hidden.asked.gloss)
+    for sense in plan.dictionary.senses:
+        hidden = _hide_headword(sense, plan.language)
+        word, gloss = (loose_key(text, plan.language) for text in (hidden.word, hidden.asked.gloss))
         if not gloss:
             rejected.append(Rejected(sense, "the gloss is only the headword"))
-        elif key in usable:
+        elif (word, gloss) in usable:
             rejected.append(Rejected(sense, "repeats an earlier word and gloss"))
-        elif word in keep_out:
+        elif word in plan.keep_out:
             rejected.append(Rejected(sense, "another task holds this headword out"))
         else:
-            usable[key] = hidden
+            usable[word, gloss] = hidden
     return list(usable.values())
 
 
-def _hide_headword(sense: Sense) -> Sense:
-    if english := sense.english:
-        gloss = without_headword(without_headword(english.gloss, sense.word), english.word)
-        sense = replace(sense, english=replace(english, gloss=gloss))
-    gloss = without_headword(sense.gloss, sense.word)
-    return sense if gloss == sense.gloss else replace(sense, gloss=gloss)
+def _hide_headword(sense: Sense, language: str) -> Sense:
+    if sense.english:
+        gloss = without_headword(sense.english.gloss, sense.word, language)
+        english = replace(sense.english, gloss=gloss, definition=sense.english.gloss)
+        sense = replace(sense, english=_hide_headword(english, "en"))
+    if (gloss := without_headword(sense.gloss, sense.word, language)) == sense.gloss:
+        return sense
+    return replace(sense, gloss=gloss, definition=sense.definition or sense.gloss)
+
+
+def _shared_texts(senses: Sequence[Sense], language: str) -> list[Keys]:
+    """The keys of the headwords and definitions, on each side of a cross-lingual dictionary."""
+    sides = [(senses, language)]
+    if senses[0].english:
+        sides.append(([sense.asked for sense in senses], "en"))
+    shared = []
+    for side, code in sides:
+        words = [sense.word for sense in side]
+        published = definition_keys(words, [sense.gloss for sense in side], code)
+        original = text_keys([sense.definition for sense in side], code)
+        shared += [text_keys(words, code), list(map(operator.add, published, original))]
+    return shared
 
 
 def _targets(
@@ -148,7 +163,7 @@ def _targets(
     steps: list[str] = []
     if plan.vectors:
         vectors["sgns"], steps = find_targets(
-            senses, plan.vectors, plan.ngram_vectors, plan.stemmers
+            senses, plan.vectors, plan.ngram_vectors, plan.stemmers, plan.language
         )
     if plan.encoder:
         vectors[_encoder_target(plan)] = plan.encoder.encode(

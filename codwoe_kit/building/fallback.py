@@ -5,7 +5,7 @@ each stemmer in turn, and last the word with each stemmer in turn.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -26,16 +26,17 @@ def find_targets(
     unigrams: WordVectors,
     ngrams: WordVectors | None,
     stemmers: Sequence[Stemmer],
+    language: str,
 ) -> tuple[Floats, list[str]]:
     """Each sense's vector and the step that gave it; empty text where none could."""
     size = unigrams.matrix.shape[1]
     if ngrams and ngrams.matrix.shape[1] != size:
         raise InputError(f"the n-gram vectors have {ngrams.matrix.shape[1]} numbers, not {size}")
-    find = cache(unigrams.find)
+    find = cache(partial(unigrams.find, language=language))
 
     def of_word(text: str) -> Floats | None:
         model = ngrams if ngrams and len(text.split()) > 1 else unigrams
-        row = model.find_phrase(text)
+        row = model.find(text, language)
         return None if row is None else model.matrix[row]
 
     def of_gloss(text: str) -> Floats | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from codwoe_kit.arabic.normalising import spelling, words
+from codwoe_kit.arabic.normalising import words
+from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.building.senses import Sense
 from codwoe_kit.files.word_vectors import WordVectors
 
@@ -21,18 +22,19 @@ def candidate_rows(
     arabic: Sequence[Sense],
     vectors: WordVectors,
     neighbours: int,
+    language: str,
 ) -> Iterator[list[str]]:
     """An English sense with no candidate gets one row all the same, for people to fill in."""
     lemmas: dict[str, list[Sense]] = defaultdict(list)
     for sense in arabic:
-        lemmas[spelling(sense.word)].append(sense)
-    near = _nearest(set(translations.values()), vectors, neighbours)
+        lemmas[loose_key(sense.word, language)].append(sense)
+    near = _nearest(set(translations.values()), vectors, neighbours, language)
     for number, sense in enumerate(english, 1):
         translation = translations.get(sense.word, "")
         start = [sense.id or f"en.{number}", sense.word, sense.pos, sense.gloss, translation, ""]
-        similarity = {spelling(translation): 1.0}
+        similarity = {loose_key(translation, language): 1.0}
         for word, cosine in near.get(translation, ()):
-            similarity.setdefault(spelling(word), cosine)
+            similarity.setdefault(loose_key(word, language), cosine)
         rows = [
             [*start, match.word, match.pos, match.gloss, match.id, f"{cosine:.3f}"]
             for word, cosine in similarity.items()
@@ -42,10 +44,10 @@ def candidate_rows(
 
 
 def _nearest(
-    texts: Iterable[str], vectors: WordVectors, count: int
+    texts: Iterable[str], vectors: WordVectors, count: int, language: str
 ) -> dict[str, list[tuple[str, float]]]:
     """For each text, the nearest words besides itself, with their cosines."""
-    queries = {text: rows for text in sorted(texts) if (rows := _rows_of(text, vectors))}
+    queries = {text: rows for text in sorted(texts) if (rows := _rows_of(text, vectors, language))}
     keys = {row: key for key, row in vectors.rows.items()}
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors.matrix, vectors.matrix)).clip(min=1e-30)
     taken = min(count + 1, len(lengths))
@@ -63,8 +65,8 @@ def _nearest(
     return near
 
 
-def _rows_of(text: str, vectors: WordVectors) -> list[int]:
+def _rows_of(text: str, vectors: WordVectors, language: str) -> list[int]:
     """The phrase's own vector, else those of its words."""
-    whole = vectors.find_phrase(text)
-    rows = map(vectors.find, words(text)) if whole is None else [whole]
+    whole = vectors.find(text, language)
+    rows = [vectors.find(word, language) for word in words(text)] if whole is None else [whole]
     return [row for row in rows if row is not None]

@@ -1,5 +1,7 @@
 """Writes a task folder."""
 
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +13,24 @@ from codwoe_kit.building.splits import Splits
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import whole
+from codwoe_kit.files.ownership import Purpose
 from codwoe_kit.files.sheets import write_rows
 from codwoe_kit.files.tasks import FORMAT_VERSION
 from codwoe_kit.files.writing import write_entries
 from codwoe_kit.version import __version__
 
 REJECTED = "rejected.csv"
+
+_COLUMNS = ("place", "reason", "word", "gloss")
+
+
+def _lists_rejected_rows(path: Path) -> bool:
+    start = f"{','.join(_COLUMNS)}\r\n".encode("utf-8-sig")
+    with path.open("rb") as stream:
+        return stream.read(len(start)) == start
+
+
+REJECTED_ROWS = Purpose("a list of unusable rows", _lists_rejected_rows)
 
 
 def as_entries(
@@ -45,7 +59,10 @@ def save_task(
     rejected: Sequence[Rejected],
     description: Mapping[str, object],
 ) -> None:
-    """Ids count through the shuffled splits, so they say nothing of the word and never repeat."""
+    """An id is the task's own number, then a count through the shuffled splits.
+
+    So it says nothing of the word, and no other task has it.
+    """
     header = {
         "format_version": FORMAT_VERSION,
         "kit_version": __version__,
@@ -54,10 +71,10 @@ def save_task(
         "targets": entries.dimensions,
         "items": {name: len(rows) for name, rows in splits.items()},
     }
-    first = 1
+    first, prefix = 1, f"{entries.language}.{_task_number(entries, splits)}"
     with whole(folder) as draft:
         for name, rows in splits.items():
-            ids = [f"{entries.language}.{first + number}" for number in range(len(rows))]
+            ids = [f"{prefix}{first + number:06}" for number in range(len(rows))]
             first += len(rows)
             split = replace(entries.take(rows), ids=ids)
             if name == "test":
@@ -68,9 +85,15 @@ def save_task(
         (draft / "task.toml").write_text(tomli_w.dumps({**header, **description}), encoding="utf-8")
 
 
+def _task_number(entries: Entries, splits: Splits) -> int:
+    """Nine digits, so that an id's number still fits a spreadsheet's fifteen."""
+    contents = json.dumps([entries.fingerprint(), entries.texts, splits]).encode()
+    return 10**8 + int.from_bytes(hashlib.sha256(contents).digest()) % (9 * 10**8)
+
+
 def write_rejected(path: Path, rejected: Sequence[Rejected]) -> None:
     rows = (
         [tidy(text) for text in (r.sense.place, r.reason, r.sense.word, r.sense.asked.gloss)]
         for r in rejected
     )
-    write_rows(path, ("place", "reason", "word", "gloss"), rows)
+    write_rows(path, _COLUMNS, rows)

@@ -1,16 +1,17 @@
 """What every dictionary is read into: senses, and the rows that could not be used."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 from codwoe_kit.arabic.normalising import WORD
+from codwoe_kit.arabic.word_keys import plain_letters
 from codwoe_kit.errors import InputError, Problems, shown
 from codwoe_kit.files import limits
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
+_WORD_BREAKS = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _LONGEST = {"word": limits.WORD_LENGTH, "gloss": 20_000}
 
 
@@ -24,6 +25,10 @@ class Sense:
     """Where its dictionary has it, such as "row 7"."""
     english: "Sense | None" = None
     """On the cross-lingual track, the sense whose gloss is asked."""
+    definition: str = ""
+    """The gloss as the dictionary has it, if the headword has since been taken out."""
+    language: str = ""
+    """The headword's, if the dictionary says."""
 
     @property
     def asked(self) -> "Sense":
@@ -44,7 +49,9 @@ class Dictionary:
     """For task.toml."""
 
 
-def sort_out(found: Iterable[Sense | Rejected], origin: dict[str, str]) -> Dictionary:
+def sort_out(
+    found: Iterable[Sense | Rejected], origin: dict[str, str], language: str = ""
+) -> Dictionary:
     """Tidy the white space and Unicode form, and set aside senses with a part missing."""
     rows = list(islice(found, limits.ITEMS + 1))
     if len(rows) > limits.ITEMS:
@@ -55,7 +62,7 @@ def sort_out(found: Iterable[Sense | Rejected], origin: dict[str, str]) -> Dicti
         each = rows.pop()
         if isinstance(each, Rejected):
             dictionary.rejected.append(each)
-        elif reason := _fault(sense := _tidied(each)):
+        elif reason := _fault(sense := _tidied(each, language)):
             dictionary.rejected.append(Rejected(sense, reason))
         else:
             dictionary.senses.append(sense)
@@ -69,15 +76,15 @@ def why_rejected(name: str, rejected: Iterable[Rejected]) -> list[str]:
     return problems.sentences(name)
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, language: str = "") -> str:
     text = text.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    return " ".join(plain_letters(_WORD_BREAKS.sub("", text), language).split())
 
 
-def _tidied(sense: Sense) -> Sense:
-    english = sense.english and _tidied(sense.english)
-    word, gloss, pos, name = map(tidy, (sense.word, sense.gloss, sense.pos, sense.id))
-    return Sense(word, gloss, pos, name, sense.place, english)
+def _tidied(sense: Sense, language: str) -> Sense:
+    english = sense.english and _tidied(sense.english, "en")
+    word, gloss, pos = (tidy(text, language) for text in (sense.word, sense.gloss, sense.pos))
+    return Sense(word, gloss, pos, tidy(sense.id), sense.place, english, sense.definition)
 
 
 def _fault(sense: Sense) -> str:

@@ -13,12 +13,13 @@ from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.word2vec import LineSentence
 from tqdm import tqdm
 
-from codwoe_kit.arabic.normalising import normalise, words
+from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.errors import InputError
+from codwoe_kit.files.archives import format_suffix
 from codwoe_kit.files.origin import describe_file
 from codwoe_kit.files.output import PARTIAL, check_room, whole
 from codwoe_kit.files.resuming import Parts
-from codwoe_kit.files.text import kind_of, open_text
+from codwoe_kit.files.text import open_text
 from codwoe_kit.files.word_vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class SgnsSettings:
     epochs: int
     min_count: int
     seed: int
+    language: str
 
 
 def train_on_corpus(corpus: Path, settings: SgnsSettings, parts: Parts) -> WordVectors:
@@ -58,7 +60,7 @@ def train_sgns(
     with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=parts.folder) as scratch:
         tokenised = Path(scratch, "corpus.txt")
         with whole(tokenised) as draft, draft.open("w", encoding="utf-8") as stream:
-            stream.writelines(" ".join(words(normalise(line.casefold()))) + "\n" for line in lines)
+            stream.writelines(loose_key(line, settings.language) + "\n" for line in lines)
         sentences = LineSentence(str(tokenised))
         model.build_vocab(sentences)
         if not len(model.wv):
@@ -101,4 +103,4 @@ def save_vectors(path: Path, vectors: WordVectors) -> None:
     keyed = KeyedVectors(vectors.matrix.shape[1])
     keyed.add_vectors(list(vectors.rows), vectors.matrix)
     with whole(path) as draft:
-        keyed.save_word2vec_format(str(draft), binary=kind_of(path) == ".bin")
+        keyed.save_word2vec_format(str(draft), binary=format_suffix(path) == ".bin")

@@ -12,6 +12,6 @@ SGNS = {"dimension": 300, "epochs": 30, "min_count": 1}
 def starter_plan(seed: int, parts: Parts) -> Plan:
     articles = arramooz.read_articles()
     text = map(arramooz.running_text, articles)
-    settings = SgnsSettings(**SGNS, seed=seed)
+    settings = SgnsSettings(**SGNS, seed=seed, language="ar")
     vectors = train_sgns(text, settings, {"name": "the dictionary's text"}, parts)
     return Plan(arramooz.read(articles), "ar", vectors, seed=seed)

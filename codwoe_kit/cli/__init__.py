@@ -4,7 +4,6 @@ import argparse
 import atexit
 import gc
 import io
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from importlib import import_module
 
 from codwoe_kit.cli.options import add_commands
 from codwoe_kit.errors import GoldError, InputError
-from codwoe_kit.launch import is_main_process
+from codwoe_kit.launch import exiting_on_signals, start_logging
 from codwoe_kit.version import __version__
 
 COMMANDS = (
@@ -38,15 +37,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, or 1 for a refused input. Wrong usage exits with 2."""
     _tune_process()
     argv = sys.argv[1:] if argv is None else argv
+    start_logging()
     args = make_parser(argv).parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Arabic names, on a console that lacks them
         sys.stdout.reconfigure(errors="backslashreplace")
-    log = logging.getLogger("codwoe_kit")
-    log.handlers = [logging.StreamHandler(sys.stderr)]
-    log.setLevel(logging.INFO if is_main_process() else logging.ERROR)
-    log.propagate = False
     try:
-        args.execute(args)
+        with exiting_on_signals():
+            args.execute(args)
         sys.stdout.flush()
     except GoldError as error:
         return _fail("the gold is at fault, not the submission:", *error.problems)

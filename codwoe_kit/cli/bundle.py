@@ -1,13 +1,17 @@
 """Write a task as a competition, ready to upload to Codabench."""
 
 import argparse
+import logging
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, listed, plural
 from codwoe_kit.files.output import check_new_file
-from codwoe_kit.files.tasks import find_task
-from codwoe_kit.files.text import open_text
+from codwoe_kit.files.tasks import Task, describe, find_task
+from codwoe_kit.files.text import read_text
+
+log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="scored uploads for each team; more than 1 lets teams probe the gold (default: 1)",
     )
+    add(
+        "--allow-leaks",
+        action="store_true",
+        help="publish train and dev even if they share words, glosses or vectors with test",
+    )
     add("--terms", type=options.path, metavar="FILE", help="your terms, in Markdown")
     add("--logo", type=options.path, metavar="FILE", help="a PNG or JPEG")
 
@@ -38,25 +47,52 @@ def day(text: str) -> date:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.hosting.bundle import write_bundle
+    from codwoe_kit.hosting.bundle import test_inputs_beside, write_bundle
     from codwoe_kit.hosting.competition import Competition
 
     if args.out.suffix.lower() != ".zip":
         args.usage_error("--out must end in .zip")
     if args.logo and args.logo.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         args.usage_error("--logo must be a PNG or JPEG")
+    test_inputs = test_inputs_beside(args.out)
     check_new_file(args.out)
-    terms = None
-    if args.terms:
-        with open_text(args.terms) as stream:
-            if not (terms := stream.read()).strip():
-                raise InputError(f"{args.terms}: the file is empty")
+    check_new_file(test_inputs)
+    terms = args.terms and read_text(args.terms)
+    if args.terms and not terms.strip():
+        raise InputError(f"{args.terms}: the file is empty")
     task = find_task(args.task, args.lang, args.track)
     start = args.start or datetime.now(UTC).date()
     test_start = args.test_start or start + timedelta(days=30)
     end = args.end or test_start + timedelta(days=6)
     title = args.title or f"Reverse dictionary: {task.name}"
     competition = Competition(title, start, test_start, end, args.test_uploads)
+    if not args.allow_leaks:
+        _refuse_leaks(task, args.task)
     write_bundle(task, competition, args.out, terms=terms, logo=args.logo)
     print(f"{args.out}: practice from {start}, test from {test_start} to {end} (UTC)")
     print("It holds the test gold: upload it to Codabench, and give it to no one else.")
+    print(
+        f"{test_inputs}: the test glosses. Teams can download whatever a phase holds, so attach\n"
+        f"it only on {test_start}: add it under Resources as a dataset of the type Public Data,\n"
+        "then choose it under Edit > Phases > Test > Public Data, and save."
+    )
+
+
+def _refuse_leaks(task: Task, folder: Path) -> None:
+    """A copied item always is one. So is all that a task was built to keep apart."""
+    from codwoe_kit.building.audit import ENTRY, audit_task
+
+    splits, leaks = describe(folder).get("splits"), []
+    for each in audit_task(task).leaks_of_test():
+        text = f"{each.check} ({plural(each.count, 'test item')}, such as {listed(each.examples)})"
+        vector = " vector also in " in each.check
+        if splits == "leak-free" or each.check.startswith(ENTRY) or (vector and splits != "random"):
+            leaks.append(text)
+        else:
+            log.info(f"note: {text}")
+    if leaks:
+        raise InputError(
+            f"{folder}: train or dev gives test answers away. Build it anew, or remove those "
+            "items; --allow-leaks publishes it as it is:",
+            *leaks,
+        )

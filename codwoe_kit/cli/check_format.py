@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--test",
         type=options.path,
         metavar="TEST_FILE",
-        help="the test file, to check the ids; or the task's folder, to check the targets too",
+        help="the task's folder or its test file, to check the ids and the targets",
     )
     options.add_json(parser)
 
@@ -37,7 +37,7 @@ def execute(args: argparse.Namespace) -> None:
             | ({"words": max(map(len, f.ranked))} if f.ranked else {})
             for f in submission.files
         ]
-        print(json.dumps({"ok": True, "files": files}, indent=1))
+        print(json.dumps({"ok": True, "files": files, "notes": submission.notes}, indent=1))
         return
     for file in submission.files:
         print(f"{file.source}: no problems found")

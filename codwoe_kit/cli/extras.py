@@ -8,7 +8,7 @@ from shlex import quote
 EXTRAS = {
     "train": ("accelerate", "torch", "tqdm"),
     "build": (
-        *("arramooz-pysqlite", "defusedxml", "gensim", "python_calamine"),
+        *("arramooz-pysqlite", "defusedxml", "gensim", "langcodes", "python_calamine"),
         *("simplemma", "tomli_w", "xlsxwriter"),
     ),
     "encoders": ("sentence_transformers", "sklearn", "transformers"),

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, shown
-from codwoe_kit.files.output import check_writable, refuse_overwriting
-from codwoe_kit.files.tasks import find_task
+from codwoe_kit.files.output import check_writable
+from codwoe_kit.files.ownership import check_output
+from codwoe_kit.files.tasks import find_task, split_named
 from codwoe_kit.scoring.gold import load_gold, read_gold
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_task_choice(parser)
     add("--rule", choices=("ksaa", "codwoe"), default="ksaa", help="(default: ksaa)")
     add("--pick", choices=("last", "best"), default="last", help="ksaa's upload (default: last)")
+    add(
+        "--order",
+        choices=("name", "time"),
+        help="what tells a team's last file (default: its name, if numbered or if the times agree)",
+    )
     add("--resample", choices=("words", "items"), default="words", help="(default: words)")
     add("--target", help="the target of a CSV whose columns do not name it")
     add("--title", help="(default: the task's name)")
@@ -40,42 +46,74 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.leaderboard.board import make_board
     from codwoe_kit.leaderboard.exports import read_scores
-    from codwoe_kit.leaderboard.rendering import as_json, as_text, write_board
+    from codwoe_kit.leaderboard.rendering import as_json, as_text, has_standings, write_board
 
-    if not args.submissions.exists():
-        raise InputError(f"{args.submissions}: no such file or folder")
-    if args.submissions.is_dir() != bool(args.gold):
-        args.usage_error("a folder of uploads needs --gold, and a table of scores takes none")
+    _check_usage(args)
     if args.gold:
         name, source = _score_folder(args)
     else:
         name, source = args.submissions.stem, read_scores(args.submissions, args.target)
-    out = _out(args, name)
-    refuse_overwriting(out / "leaderboard.csv", args.submissions)
+    out = _checked_out(args, name)
     title = shown(args.title or name, 255)
     board = make_board(source, title=title, rule=args.rule, pick=args.pick, resample=args.resample)
+    if not board.tables and has_standings(out):
+        raise InputError(
+            f"no upload was accepted, so the leaderboard in {out} stays as it is:",
+            *map(str, [*board.refused, *board.passed_over]),
+        )
     write_board(board, out)
     print(as_json(board) if args.json else as_text(board))
     log.info(f"\nWrote {out / 'leaderboard.html'}, and .json, .csv, .md and .tex beside it")
 
 
-def _out(args: argparse.Namespace, name: str) -> Path:
+def _check_usage(args: argparse.Namespace) -> None:
+    given: Path = args.submissions
+    if not given.exists():
+        raise InputError(f"{given}: no such file or folder")
+    if given.is_dir() and not args.gold:
+        args.usage_error("a folder of uploads needs --gold")
+    if args.gold and not given.is_dir():
+        raise InputError(
+            f"{given}: is one file, but with --gold this takes a folder with one folder for each "
+            "team. Unpack it so, score one upload with `codwoe score`, "
+            "or leave out --gold for a table of scores"
+        )
+    if args.gold:
+        options.note_unused(args, "with --gold, which names the targets", "target")
+    else:
+        names = "task", "lang", "track", "resample", "order"
+        options.note_unused(args, "for a table of scores", *names)
+    if args.rule == "codwoe":
+        options.note_unused(args, "by the codwoe rule", "pick")
+
+
+def _checked_out(args: argparse.Namespace, name: str) -> Path:
+    from codwoe_kit.leaderboard.rendering import LEADERBOARD, board_files
+
     out: Path = args.out or Path("runs", name, "leaderboard")
+    for path in board_files(out):
+        check_output(path, LEADERBOARD, [args.submissions])
     return out
 
 
 def _score_folder(args: argparse.Namespace) -> tuple[str, "Field"]:
-    from codwoe_kit.leaderboard.uploads import find_uploads, score_uploads
+    from codwoe_kit.leaderboard.rendering import board_files
+    from codwoe_kit.leaderboard.teams import find_uploads
+    from codwoe_kit.leaderboard.uploads import score_uploads
 
     if args.lang or args.track:
         task = find_task(args.gold, args.lang, args.track)
-        if task.gold is None:
+        if (answers := task.gold or task.dev) is None:
             raise InputError(f"{args.gold}: holds no test gold for this task")
-        name, gold = task.name, read_gold([task.gold])
+        name, gold = task.name, read_gold([answers])
     else:
         folder = args.gold.resolve() if args.gold.is_dir() else args.gold.resolve().parent
         name, gold = folder.name, load_gold(args.gold)
-    out = _out(args, args.task or name)
-    uploads = find_uploads(args.submissions, args.task, name, skip=out)
+    if args.gold.is_dir() and any(split_named(e.source) == "dev" for e in gold.entries.values()):
+        log.info(f"note: scored on dev, since {args.gold} holds no test gold")
+        args.title = args.title or f"{args.task or name} (dev)"
+    out = _checked_out(args, args.task or name)
+    found = find_uploads(args.submissions, args.task, name, {p.resolve() for p in board_files(out)})
     check_writable(out)
-    return args.task or name, score_uploads(args.submissions, uploads, gold)
+    order_counts = (args.rule, args.pick) == ("ksaa", "last")
+    return args.task or name, score_uploads(found, gold, args.order if order_counts else "name")

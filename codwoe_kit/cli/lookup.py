@@ -5,10 +5,10 @@ import json
 import logging
 from dataclasses import asdict
 
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.cli import options
 from codwoe_kit.errors import plural, shown
 from codwoe_kit.files import limits
-from codwoe_kit.files.ranked import word_key
 from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.scoring.report import cells, plain_table
 
@@ -66,8 +66,8 @@ def _evaluate(args: argparse.Namespace) -> None:
     from codwoe_kit.lookup.index import Index
 
     index = Index(args.index, args.device)
-    known = set(map(word_key, index.lexicon.words))
-    if absent := sum(word_key(word) not in known for word, _ in pairs):
+    known = {word_key(word, index.language) for word in index.lexicon.words}
+    if absent := sum(word_key(word, index.language) not in known for word, _ in pairs):
         log.info(f"note: the index lacks the word of {plural(absent, 'description')}")
     scores = evaluate(index, pairs, args.k or limits.RANKED)
     if args.json:

@@ -1,15 +1,56 @@
 """Options that several commands share."""
 
 import argparse
+import logging
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+from codwoe_kit.errors import shown
 from codwoe_kit.files.tasks import TRACKS
 from codwoe_kit.scoring.word_ranking import COMMON, Vocabulary, load_vocabulary
 
+log = logging.getLogger(__name__)
+
 Parser = argparse.ArgumentParser | argparse._ArgumentGroup
+
+
+class Once(argparse.Action):
+    """argparse would keep the last value of a repeated option, and say nothing of the first."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        args: argparse.Namespace,
+        value: Any,
+        flag: Any = None,
+    ) -> None:
+        given = vars(args).setdefault("given", set())
+        if self.dest in given and (first := getattr(args, self.dest)) != value:
+            parser.error(f"{flag} takes one value, but was given {shown(first)} and {shown(value)}")
+        given.add(self.dest)
+        setattr(args, self.dest, value)
+
+
+class Pairs(argparse.Action):
+    """Collects KEY=VALUE options in a dict. A later value for a key wins, as in a recipe."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, pair: Any, flag: Any = None
+    ) -> None:
+        (key, value), pairs = pair, getattr(args, self.dest)
+        if pairs.get(key, value) != value:
+            log.info(f"note: {flag} {shown(key)} is given again, so its earlier value is not used")
+        setattr(args, self.dest, pairs | {key: value})
+
+
+def note_unused(args: argparse.Namespace, reason: str, *names: str) -> None:
+    """For options that were given, but that the others leave nothing to do."""
+    for name in names:
+        if name in vars(args).get("given", ()):
+            log.info(f"note: --{name.replace('_', '-')} is not used {reason}")
 
 
 def path(text: str) -> Path:
@@ -40,6 +81,7 @@ def add_commands(parser: argparse.ArgumentParser, modules: Mapping[str, ModuleTy
     for name, module in modules.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(execute=getattr(module, "execute", None), usage_error=command.error)
+        command.register("action", None, Once)
         module.configure(command)
 
 
@@ -58,7 +100,7 @@ def add_device(parser: Parser) -> None:
 
 def add_set(parser: argparse.ArgumentParser, effect: str) -> None:
     parser.add_argument(
-        "--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help=effect
+        "--set", type=setting, action=Pairs, default={}, metavar="KEY=VALUE", help=effect
     )
 
 
@@ -92,11 +134,34 @@ def add_task(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_candidates(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--words",
+        type=path,
+        metavar="FILE",
+        help="the candidates of a model that ranks words (default: train's and dev's headwords)",
+    )
+
+
+def candidates_from(words: Path | None, language: str, ranks_words: bool) -> list[str]:
+    from codwoe_kit.files.ranked import distinct_words
+    from codwoe_kit.files.word_lists import read_word_list
+
+    if words:
+        return distinct_words(read_word_list(words), language)
+    if ranks_words:
+        log.info(
+            "note: it ranks only train's and dev's headwords, and a leak-free test set has none "
+            "of them; --words FILE gives it other candidates"
+        )
+    return []
+
+
 def add_vectors_format(parser: Parser) -> None:
     parser.add_argument(
         "--vectors-format",
         choices=("text", "binary", "gensim"),
-        help="(default: binary for .bin; gensim, a pickle, for .mdl, .model and .kv; else text)",
+        help="(default: by its contents)",
     )
 
 
@@ -120,5 +185,6 @@ def add_vocabulary(parser: argparse.ArgumentParser) -> None:
 
 def vocabulary_from(args: argparse.Namespace) -> Vocabulary | None:
     if not args.vocabulary:
+        note_unused(args, "without --vocabulary", "common", "vectors_format")
         return None
     return load_vocabulary(args.vocabulary, args.common, args.vectors_format)

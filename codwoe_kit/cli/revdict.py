@@ -6,6 +6,7 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.predict import predict_file
+from codwoe_kit.files.ownership import check_output
 from codwoe_kit.files.sources import one_source
 from codwoe_kit.files.tables import peek_table
 from codwoe_kit.files.tasks import track_of
@@ -53,6 +54,7 @@ def execute(args: argparse.Namespace) -> None:
         if vars(args)[step] and not vars(args)[file]:
             args.usage_error(f"--{step} needs --{file}")
 
+    from codwoe_kit.files.writing import PREDICTIONS
     from codwoe_kit.systems.manifest import MANIFEST
     from codwoe_kit.systems.models import load_model
     from codwoe_kit.systems.runs import read_glosses
@@ -65,10 +67,12 @@ def execute(args: argparse.Namespace) -> None:
     target = args.target_arch or (usual if usual in choices or not choices else choices[0])
     folder = args.save_dir / target
 
+    out = args.save_dir / args.pred_file if ksaa else args.pred_file
+    if args.do_pred:
+        check_output(out, PREDICTIONS, files)
     if args.do_train:
         _train(args, target, folder)
     if args.do_pred and is_main_process():
-        out = args.save_dir / args.pred_file if ksaa else args.pred_file
         predict_file(folder, args.test_file, out, {"device": args.device})
     if args.do_eval and is_main_process():
         dev = one_source(args.dev_file)
@@ -87,7 +91,7 @@ def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
     if args.resume_train and args.resume_train.resolve() != args.save_dir.resolve():
         settings["start_from"] = str(args.resume_train / target)
     source = one_source(args.train_file)
-    recipe = load_recipe(args.recipe, track_of(source), settings | dict(args.set))
+    recipe = load_recipe(args.recipe, track_of(source), settings | args.set)
     train, dev = read_training(source, args.dev_file and one_source(args.dev_file), [target])
     train_model(recipe, train, dev, folder, overwrite=args.overwrite)
     log.info(f"The model is in {folder}")

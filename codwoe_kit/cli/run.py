@@ -21,35 +21,45 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--team", type=_team, help="also copy the finished upload to submissions/TEAM/<task>/"
     )
+    options.add_candidates(parser)
     options.add_json(parser)
     options.add_vocabulary(parser)
 
 
 def execute(args: argparse.Namespace) -> None:
+    from codwoe_kit.systems.handing_in import UPLOAD
+    from codwoe_kit.systems.interface import ranks_words
     from codwoe_kit.systems.recipes import load_recipe
-    from codwoe_kit.systems.runs import UPLOAD, hand_in, read_task, run
+    from codwoe_kit.systems.runs import read_task, run
 
     task = find_task(args.task, args.lang, args.track)
-    recipe = load_recipe(args.system, task.track, dict(args.set))
+    recipe = load_recipe(args.system, task.track, args.set)
     folder = args.out or Path("runs", task.name, recipe.name)
+    team_folder = args.team and Path("submissions", args.team, task.name)
+    if team_folder and team_folder.resolve() == folder.resolve():
+        args.usage_error("--out is the folder that --team copies to; give only one of them")
     splits = read_task(task, args.target)
     result = run(
-        recipe, splits, folder, overwrite=args.overwrite, vocabulary=options.vocabulary_from(args)
+        recipe,
+        splits,
+        folder,
+        overwrite=args.overwrite,
+        vocabulary=options.vocabulary_from(args),
+        candidates=options.candidates_from(args.words, task.language, ranks_words(recipe.settings)),
+        team_folder=team_folder,
     )
     if result is None:
         return
-    upload = folder / UPLOAD
-    if args.team:
-        upload = hand_in(folder, Path("submissions", args.team, task.name))
+    upload = (team_folder or folder) / UPLOAD
     if args.json:
         print(json.dumps(result.as_json() | {"upload": str(upload)}, indent=1))
         return
     reason = "" if task.gold else " (the test gold is not at hand)"
     print(f"\nScores on {result.split}{reason}:\n")
-    vectors = any(key in result.scores for key in result.constant)
+    vectors = any(key in result.scores for key in result.mean_vector)
     print(
         as_table(
-            {recipe.name: result.scores} | ({"mean vector": result.constant} if vectors else {})
+            {recipe.name: result.scores} | ({"mean vector": result.mean_vector} if vectors else {})
         )
     )
     if result.note:

@@ -4,15 +4,18 @@ import argparse
 import json
 import logging
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError
-from codwoe_kit.files.output import refuse_overwriting, write_text
+from codwoe_kit.errors import UploadError
+from codwoe_kit.files.output import write_text
+from codwoe_kit.files.ownership import check_output, together
 from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.files.tasks import split_named
 from codwoe_kit.scoring.gold import LABELS
 from codwoe_kit.scoring.metrics import METRICS
-from codwoe_kit.scoring.report import as_json, as_table, remove_scores, write_scores
+from codwoe_kit.scoring.report import SCORES_FILE, as_json, as_table, remove_scores, write_scores
 from codwoe_kit.scoring.scores import score_checked
 from codwoe_kit.scoring.two_cores import read_files
 
@@ -75,28 +78,37 @@ def execute(args: argparse.Namespace) -> None:
         output = options.path(args.output_file)
         if output.is_dir() or args.output_file.endswith("/"):
             output /= _OFFICIAL_OUTPUT
-    for written in filter(None, [output, args.report]):
-        given = filter(None, [submission, gold, args.vocabulary])
-        refuse_overwriting(written, *given, *_data_in(submission), *_data_in(gold))
+    inputs = [submission, gold, *filter(None, [args.vocabulary])]
+    if output:
+        check_output(output, SCORES_FILE, chain(inputs, _data_in(submission), _data_in(gold)))
+    if args.report:
+        from codwoe_kit.leaderboard.diagnosis import ERROR_REPORT, error_report
+
+        check_output(args.report, ERROR_REPORT, inputs)
+        if output and output.resolve() == args.report.resolve():
+            args.usage_error("--report and --output_file name one file")
     try:
         checked, prepared = read_files(submission, gold, lambda: import_module("tabulate"))
-        scores = score_checked(checked, prepared, args.metrics, options.vocabulary_from(args))
-        if args.json:
-            report = json.dumps(as_json(scores, args.by), indent=1)
-        else:
-            report = as_table({"": scores}, args.by)
-    except InputError:
-        if output:
+    except UploadError:
+        if output and gold.exists() and (not args.vocabulary or args.vocabulary.exists()):
             remove_scores(output)
         raise
+    scores = score_checked(checked, prepared, args.metrics, options.vocabulary_from(args))
+    if args.json:
+        report = json.dumps(as_json(scores, args.by), indent=1)
+    else:
+        report = as_table({"": scores}, args.by)
+    for entries in prepared.entries.values() if gold.is_dir() else ():
+        if split_named(entries.source) == "dev":
+            log.info(f"note: scored on {entries.source}, since {gold} holds no test gold")
     for note in scores.notes:
         log.info(f"note: {note}")
-    if output:
-        write_scores(output, scores)
-    if args.report:
-        from codwoe_kit.leaderboard.diagnosis import error_report
-
-        write_text(args.report, error_report(checked, prepared, scores))
+    with together() as outputs:
+        if output:
+            write_scores(outputs.draft(output, SCORES_FILE), scores)
+        if args.report:
+            page = error_report(checked, prepared, scores)
+            write_text(outputs.draft(args.report, ERROR_REPORT), page)
     print(report)
 
 

@@ -2,15 +2,18 @@
 
 import argparse
 import logging
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, collecting, listed, shown
 from codwoe_kit.files.tasks import find_task
 from codwoe_kit.files.teams import RECIPE
 from codwoe_kit.launch import is_main_process
+
+if TYPE_CHECKING:
+    from codwoe_kit.systems.team_runs import TeamRun
 
 log = logging.getLogger(__name__)
 
@@ -32,35 +35,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.systems.recipes import load_recipe
-    from codwoe_kit.systems.runs import hand_in, is_finished, read_task, run
+    from codwoe_kit.systems.runs import read_task
+    from codwoe_kit.systems.team_runs import TeamRun
 
     task = find_task(args.task, args.lang, args.track)
-    settings = dict(args.set)
-    general = _settings_of("", settings)
-    failures: dict[str, list[str]] = {team: [] for team in _teams(args, settings)}
-    recipes = {}
-    for team, problems in failures.items():
-        with collecting(problems):
-            folder = str((args.submissions / team).absolute())
-            recipes[team] = load_recipe(folder, task.track, _settings_of(team, settings), general)
-    unknown = set(general).difference(*(asdict(recipe.settings) for recipe in recipes.values()))
-    if unknown and len(recipes) == len(failures):
+    general = _settings_of("", args.set)
+    runs = [
+        TeamRun(
+            args.submissions / team,
+            task,
+            args.target,
+            (args.out or Path("runs", task.name)) / team,
+            _settings_of(team, args.set),
+            general,
+            args.overwrite,
+        )
+        for team in _teams(args, args.set)
+    ]
+    if unknown := _unknown_settings(runs, general):
         raise InputError(f"no team has the setting {listed(sorted(unknown))}")
 
     splits = read_task(task, args.target)
-    for team, recipe in recipes.items():
-        out = (args.out or Path("runs", task.name)) / team
-        with collecting(failures[team]):
-            if not args.overwrite and is_finished(recipe, splits, out):
-                log.info(f"{team}: already finished")
-            else:
-                log.info(f"{team}: running")
-                run(recipe, splits, out, overwrite=args.overwrite)
+    failures: dict[str, list[str]] = {each.team: [] for each in runs}
+    for each in runs:
+        with collecting(failures[each.team]):
+            upload = each.finish(splits)
             if is_main_process():
-                print(hand_in(out, args.submissions / team / task.name), flush=True)
-        if failures[team]:
-            log.info(f"{team}: failed: {failures[team][0]}")
+                print(upload, flush=True)
+        if failures[each.team]:
+            log.info(f"{each.team}: failed: {failures[each.team][0]}")
     if failed := {team: problems for team, problems in failures.items() if problems}:
         reasons = (
             "\n    ".join([f"{shown(team)}: {first}", *rest])
@@ -69,6 +72,16 @@ def execute(args: argparse.Namespace) -> None:
         raise InputError(
             "no upload was made for (--set TEAM.KEY=VALUE changes one team):", *reasons
         )
+
+
+def _unknown_settings(runs: Sequence["TeamRun"], general: Iterable[str]) -> set[str]:
+    unknown = set(general)
+    for each in runs:
+        try:
+            unknown -= each.setting_names() if unknown else set()
+        except InputError:  # it may have any setting, and its turn will report the fault
+            return set()
+    return unknown
 
 
 def _teams(args: argparse.Namespace, settings: Mapping[str, str]) -> list[str]:
@@ -84,6 +97,9 @@ def _teams(args: argparse.Namespace, settings: Mapping[str, str]) -> list[str]:
     named = {*args.team, *(key.rpartition(".")[0] for key in settings if "." in key)}
     if unknown := named - found:
         raise InputError(f"no team {listed(sorted(unknown))}; choose from {listed(sorted(found))}")
+    folders = {path.name for path in args.submissions.glob("[!.]*") if path.is_dir()}
+    if not args.team and folders - found:
+        log.info(f"note: no {RECIPE} or {FILE} to run for {listed(sorted(folders - found), 50)}")
     return list(dict.fromkeys(args.team)) or sorted(found)
 
 

@@ -18,7 +18,7 @@ def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.systems.runs import read_training
 
     task = find_task(args.task, args.lang, args.track)
-    recipe = load_recipe(args.system, task.track, dict(args.set))
+    recipe = load_recipe(args.system, task.track, args.set)
     train, dev = read_training(task.train, task.dev, args.target)
     train_model(recipe, train, dev, args.out, overwrite=args.overwrite)
     if is_main_process():

@@ -12,12 +12,16 @@ from typing import IO, Any
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files import limits
-from codwoe_kit.files.sources import Source, too_large
+from codwoe_kit.files.archives import too_large
+from codwoe_kit.files.sources import Source
+from codwoe_kit.files.text import encoding_of
 
 try:
     import simdjson
 except ImportError:  # a platform's image has only numpy
     simdjson = None  # type: ignore[assignment]
+
+RECORDS = 'from pandas, write it with to_json(orient="records")'
 
 _CHUNK = 2**17
 _SPACE = re.compile(rb"[ \t\r\n]*")
@@ -35,7 +39,11 @@ _HINTS = {
 def read_items(source: Source) -> Generator[Any, None, None]:
     """Each top-level item. A list of numbers may come as a `memoryview` of doubles."""
     with source.open() as stream:
-        yield from _Reader(source, stream).items()
+        encoding = encoding_of(stream, source.name, "JSON")
+        utf8: Any = stream
+        if not encoding.startswith("utf-8"):
+            utf8 = codecs.EncodedFile(stream, "utf-8", encoding, "replace")
+        yield from _Reader(source, utf8).items()
 
 
 class _Reader:
@@ -168,7 +176,7 @@ class _Reader:
             if size == limits.ITEM_BYTES:
                 raise self.refusal(
                     f"one item is larger than the limit of {size // 2**20} MiB; "
-                    "expected a list with one object for each id"
+                    f"expected a list with one object for each id ({RECORDS})"
                 )
             size = min(size * 4, limits.ITEM_BYTES)
 

@@ -6,8 +6,8 @@ import os
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,26 +21,56 @@ _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFB
 
 @contextmanager
 def whole(path: Path) -> Iterator[Path]:
-    """Yields a path to make a file or a folder at; it becomes `path` only on success."""
-    if path.exists() and not (path.is_file() or path.is_dir()):  # /dev/null, a pipe
+    """Yields a path to make a file or a folder at; it becomes `path` only on success.
+
+    For the kit's own folders and drafts. A path that the user named needs `ownership.together`.
+    """
+    if is_special(path):
         yield path
         return
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=_scratch_name(path), dir=path.parent))
-    try:
-        draft = scratch / path.name
-        yield draft
-        for file in [draft] if draft.is_file() else filter(Path.is_file, draft.rglob("*")):
-            with file.open("rb+") as stream:
-                os.fsync(stream.fileno())
+    with naming_full_disk(path), scratch_beside(path) as scratch:
+        yield (draft := scratch / path.name)
+        finish_files([draft] if draft.is_file() else filter(Path.is_file, draft.rglob("*")))
         draft.replace(path)
-    except Exception as error:  # a failed write names no file, and libraries wrap it in their own
-        if cause := next((cause for cause in _NO_ROOM if cause in str(error)), None):
-            raise InputError(f"{path}: cannot be written ({cause})") from error
-        raise
+
+
+def is_special(path: Path) -> bool:
+    """/dev/null, a pipe or the like, which is written to as it is."""
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with naming_full_disk(path):
+        scratch = Path(tempfile.mkdtemp(prefix=_scratch_name(path), dir=path.parent))
+    try:
+        yield scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def finish_files(files: Iterable[Path]) -> None:
+    """Flush them to the disk, with the usual permissions: safetensors makes its files private."""
+    os.umask(umask := os.umask(0o077))
+    for file in files:
+        with suppress(OSError):  # some file systems have no permissions
+            file.chmod(file.stat().st_mode | 0o666 & ~umask)
+        with naming_full_disk(file), file.open("rb+") as stream:
+            os.fsync(stream.fileno())
+
+
+@contextmanager
+def naming_full_disk(path: Path) -> Iterator[None]:
+    """A failed write names no file, and libraries wrap it in errors of their own."""
+    try:
+        yield
+    except Exception as error:
+        if cause := next((cause for cause in _NO_ROOM if cause in str(error)), None):
+            final = Path(*(part for part in path.parts if not part.startswith(PARTIAL)))
+            raise InputError(f"{final}: cannot be written ({cause})") from error
+        raise
 
 
 def _scratch_name(path: Path) -> str:
@@ -91,13 +121,6 @@ def reading(path: Path) -> Iterator[None]:
 def reading_json(path: Path) -> Iterator[Any]:
     with reading(path):
         yield json.loads(path.read_bytes())
-
-
-def refuse_overwriting(output: Path, *inputs: Path) -> None:
-    if output.is_dir():
-        raise InputError(f"{output}: is a folder; name a file")
-    if output.is_file() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"{output}: is also an input; write to another file")
 
 
 def check_writable(folder: Path) -> None:

@@ -1,11 +1,10 @@
 """Ranked words: a submission's other kind of answer."""
 
 import sys
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from codwoe_kit.arabic.normalising import strip_marks
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import Problems
 from codwoe_kit.files import limits
 
@@ -13,17 +12,11 @@ WORDS = "words"
 """The key of an item's ranked words, and the name that stands for a target in their scores."""
 
 
-def word_key(word: str) -> str:
-    """What a guess and its answer must share: not case, Arabic diacritics, or _ for a space."""
-    bare = strip_marks(unicodedata.normalize("NFC", word)).casefold()
-    return " ".join(bare.replace("_", " ").split())
-
-
-def distinct_words(words: Iterable[str | None]) -> list[str]:
+def distinct_words(words: Iterable[str | None], language: str) -> list[str]:
     """The first spelling of each."""
     found: dict[str, str] = {}
     for word in filter(None, words):
-        found.setdefault(word_key(word), word)
+        found.setdefault(word_key(word, language), word)
     return [word for key, word in found.items() if key]
 
 

@@ -1,6 +1,7 @@
 """Tables that people edit: CSV, TSV and spreadsheets, read as they are really saved."""
 
 import csv
+import io
 import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -8,10 +9,11 @@ from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
+from codwoe_kit.files.archives import format_suffix, only_member, open_bytes, too_large
 from codwoe_kit.files.output import whole
-from codwoe_kit.files.sources import too_large
 from codwoe_kit.files.text import read_lines
 
 if TYPE_CHECKING:
@@ -41,12 +43,20 @@ class Row(NamedTuple):
 
 
 def column_name(text: str) -> str:
-    return " ".join(text.strip('\ufeff\u200e\u200f "').casefold().replace("_", " ").split())
+    """CodaLab writes a name as b'name'."""
+    name = word_key(text).strip(' "')
+    return name[2:-1] if name.startswith("b'") and name.endswith("'") else name
+
+
+def kind_of(path: Path) -> str:
+    """The suffix that tells a file's format, inside any compression or archive."""
+    suffix = format_suffix(path)
+    return suffix if suffix in WORKBOOKS else format_suffix(only_member(path).path)
 
 
 def read_rows(path: Path, required: Collection[str], sheet: str | None = None) -> Iterator[Row]:
     """The rows under the first one that names all the `required` columns."""
-    if path.suffix.lower() in WORKBOOKS:
+    if kind_of(path) in WORKBOOKS:
         grid = _choose_sheet(path, required, sheet)
     else:
         grid = _delimited(path, required)
@@ -180,16 +190,9 @@ def _read_workbook(path: Path) -> dict[str, Grid]:
 
     sheets: dict[str, Grid] = {}
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > limits.BYTES:
-                    raise too_large(str(path))
-        with path.open("rb") as stream:
-            workbook = CalamineWorkbook.from_filelike(stream)
+        workbook = CalamineWorkbook.from_filelike(_workbook_bytes(path))
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(
-                name, load_merged_cells=path.suffix.lower() != ".ods"
-            )
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=kind_of(path) != ".ods")
             rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                 for row in rows[top + 1 : bottom + 1]:  # one headword beside several senses
@@ -198,6 +201,21 @@ def _read_workbook(path: Path) -> dict[str, Grid]:
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a readable workbook ({shown(error)})") from error
     return sheets
+
+
+def _workbook_bytes(path: Path) -> io.BytesIO:
+    with path.open("rb") if path.suffix.lower() in WORKBOOKS else open_bytes(path) as stream:
+        data = io.BytesIO()
+        while data.tell() <= limits.BYTES and data.write(stream.read(2**24)):
+            pass
+    size = data.tell()
+    if zipfile.is_zipfile(data):
+        with zipfile.ZipFile(data) as archive:
+            size = max(size, sum(member.file_size for member in archive.infolist()))
+    if size > limits.BYTES:
+        raise too_large(str(path))
+    data.seek(0)
+    return data
 
 
 def cell_text(value: object) -> str:

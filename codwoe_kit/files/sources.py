@@ -1,80 +1,72 @@
-"""Finds the JSON files in whatever was handed in: a file, a folder or a zip."""
+"""Finds the JSON files in whatever was handed in: a file, a folder or an archive."""
 
-import io
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePath
 from typing import IO
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
+from codwoe_kit.files.archives import (
+    COMPRESSIONS,
+    Member,
+    Opener,
+    decompress,
+    format_suffix,
+    is_archive,
+    is_leftover,
+    list_members,
+    opener_of,
+    read_errors,
+    too_large,
+    too_many_files,
+    unpacked_name,
+    unpacked_size,
+)
 
 SUFFIXES = {".json", ".jsonl", ".ndjson"}
+
+_CODALABS_OWN = "metadata"
 
 
 @dataclass(frozen=True)
 class Source:
-    """One JSON file, on disk or inside a zip."""
+    """One JSON file, on disk or inside an archive."""
 
     name: str
     """What messages call it."""
     path: PurePath
     size: int
-    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    opener: Opener
     upload: bool = False
     """Someone else's file, which the limits on bytes and numbers apply to."""
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        try:
-            with self.opener() as stream:
-                yield stream
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-            raise InputError(f"{self.name}: the zip is damaged; make it again") from error
-        except OSError as error:
-            raise InputError(f"{self.name}: cannot be read ({error.strerror})") from error
+        with read_errors(self.name), decompress(self.path, self.opener) as stream:
+            yield stream
 
 
-def find_upload(path: Path) -> list[Source]:
-    sources = find_sources(path, links=False)
-    if sum(source.size for source in sources) > limits.BYTES:
-        raise too_large(shown(path, 500))
-    return [replace(source, upload=True) for source in sources]
+def find_upload(path: Path) -> tuple[list[Source], list[str]]:
+    """Its JSON files, and notes on its other files. A zip gives what its unpacked folder does."""
+    found, notes = _find(path, links=False)
+    sources, room = [], limits.BYTES
+    for source in found:
+        size = source.size
+        if source.path.suffix.lower() in COMPRESSIONS and size <= room:
+            with read_errors(source.name):
+                size = unpacked_size(source.path, source.opener, room)
+        if (room := room - size) < 0:
+            raise too_large(shown(path, 500))
+        sources.append(replace(source, size=size, upload=True))
+    return sources, notes
 
 
-def too_large(name: str) -> InputError:
-    return InputError(f"{name}: larger than the limit of {limits.BYTES // 2**30} GiB, unpacked")
-
-
-def too_many_items(name: str) -> InputError:
-    return InputError(f"{name}: holds more than the limit of {limits.ITEMS:,} items")
-
-
-def too_many_numbers(name: str) -> InputError:
-    return InputError(f"{name}: holds more than the limit of {limits.NUMBERS:,} numbers and words")
-
-
-def _too_many_files(name: object) -> InputError:
-    return InputError(f"{shown(name, 500)}: holds more than the limit of {limits.FILES:,} files")
-
-
-def find_sources(path: Path, *, links: bool = True) -> list[Source]:
-    """The JSON files at `path`. Without `links`, none may be a link out of its folder."""
-    try:
-        if path.is_dir():
-            return _in_folder(path, links)
-        if path.suffix.lower() == ".zip" or (path.is_file() and zipfile.is_zipfile(path)):
-            return _in_zip(path)
-        return [_on_disk(path)]
-    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
-        raise InputError(f"{shown(path, 500)}: not a zip file, or a damaged one") from error
-    except OSError as error:
-        raise InputError(f"{shown(path, 500)}: cannot be read ({error.strerror})") from error
+def find_sources(path: Path) -> list[Source]:
+    return _find(path, links=True)[0]
 
 
 def one_source(path: Path) -> Source:
@@ -85,67 +77,63 @@ def one_source(path: Path) -> Source:
     return source
 
 
-def _on_disk(path: Path) -> Source:
-    return Source(shown(path, 500), path, path.stat().st_size, lambda: path.open("rb"))
+def too_many_items(name: str) -> InputError:
+    return InputError(f"{name}: holds more than the limit of {limits.ITEMS:,} items")
 
 
-def _in_folder(folder: Path, links: bool) -> list[Source]:
-    names = [path.relative_to(folder) for path in islice(folder.rglob("*"), limits.FILES + 1)]
-    paths = [folder / name for name in _data_files(folder, names) if (folder / name).is_file()]
-    for path in paths:
-        if not links and not path.resolve().is_relative_to(folder.resolve()):
+def too_many_numbers(name: str) -> InputError:
+    return InputError(f"{name}: holds more than the limit of {limits.NUMBERS:,} numbers and words")
+
+
+def _find(path: Path, *, links: bool) -> tuple[list[Source], list[str]]:
+    """Without `links`, no JSON file may be a link out of its folder."""
+    name = shown(path, 500)
+    with read_errors(name):
+        if path.is_dir():
+            return _json_among(_in_folder(path, links), path)
+        if is_archive(path):
+            return _json_among(list_members(path), path)
+        return [Source(name, path, path.stat().st_size, opener_of(path))], []
+
+
+def _in_folder(folder: Path, links: bool) -> list[Member]:
+    paths = list(islice(folder.rglob("*"), limits.FILES + 1))
+    if len(paths) > limits.FILES:
+        raise too_many_files(folder)
+    members = []
+    for path in sorted(filter(Path.is_file, paths)):
+        name = unpacked_name(path.relative_to(folder).as_posix())
+        if not links and _is_json(name) and not path.resolve().is_relative_to(folder.resolve()):
             raise InputError(f"{shown(path, 500)}: is a link to a file outside the upload")
-    return _some(folder, [_on_disk(path) for path in paths], names)
+        members.append(Member(name, path.stat().st_size, opener_of(path)))
+    return members
 
 
-class _Listing(io.FileIO):
-    """zipfile reads the whole list of members at once, and then spends seconds on a long one."""
-
-    def read(self, size: int | None = -1) -> bytes:
-        if size and size > 1000 * limits.FILES + 2**16:
-            raise _too_many_files(self.name)
-        return super().read(size)
+def _is_json(path: PurePath) -> bool:
+    return format_suffix(path) in SUFFIXES and not is_leftover(path)
 
 
-def _in_zip(path: Path) -> list[Source]:
-    with _Listing(path) as stream, zipfile.ZipFile(stream) as archive:
-        members = archive.infolist()
-    names: list[PurePath] = [PurePosixPath(each.filename.replace("\\", "/")) for each in members]
-    wanted = set(_data_files(path, names))
-    sources = []
-    for name, member in zip(names, members, strict=True):
-        if name not in wanted or member.is_dir():
-            continue
-        label = f"{shown(path, 500)}/{shown(name, 200)}"
-        if member.flag_bits & 1:
-            raise InputError(f"{label}: is encrypted; zip it without a password")
-        # Python unpacks the other methods without a bound on the memory that they take.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{label}: unsupported compression; use plain zip (deflate)")
-        sources.append(Source(label, name, member.file_size, partial(_unzip, path, member)))
-    return _some(path, sources, names)
-
-
-@contextmanager
-def _unzip(path: Path, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
-    with zipfile.ZipFile(path) as archive, archive.open(member) as stream:
-        yield stream
-
-
-def _data_files(container: Path, names: list[PurePath] | list[Path]) -> list[PurePath]:
-    if len(names) > limits.FILES:
-        raise _too_many_files(container)
-    return sorted(
-        name
-        for name in names
-        if name.suffix.lower() in SUFFIXES
-        and not any(part.startswith(".") or part == "__MACOSX" for part in name.parts)
-    )
-
-
-def _some(container: Path, found: list[Source], names: list[PurePath] | list[Path]) -> list[Source]:
-    if not found:
-        raise InputError(
-            f"{shown(container, 500)}: holds no .json file (found: {listed(sorted(names))})"
-        )
-    return found
+def _json_among(members: list[Member], container: Path) -> tuple[list[Source], list[str]]:
+    name = shown(container, 500)
+    last = {each.path: each for each in members}  # as when a platform unpacks it
+    wanted = {
+        path
+        for path in filter(_is_json, last)
+        if path.suffix.lower() not in COMPRESSIONS or path.with_suffix("") not in last
+    }
+    if not wanted:
+        raise InputError(f"{name}: holds no .json file (found: {listed(sorted(last))})")
+    sources = [
+        Source(shown(container / path, 700), container / path, last[path].size, last[path].opener)
+        for path in sorted(wanted)
+    ]
+    counts = Counter(each.path for each in members)
+    notes = [
+        f"{name}: holds {shown(path, 200)} {counts[path]} times; the last one is read"
+        for path in sorted(wanted)
+        if counts[path] > 1
+    ]
+    others = (path for path in last if path not in wanted and not is_leftover(path))
+    if unread := sorted(path for path in others if path.name != _CODALABS_OWN):
+        notes.append(f"{name}: only its .json files are read, not {listed(unread)}")
+    return sources, notes

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from codwoe_kit.errors import InputError, collecting, listed, shown
+from codwoe_kit.errors import Problems, UploadError, collecting, listed, shown
+from codwoe_kit.files.archives import read_errors
 from codwoe_kit.files.counting import holds_too_many_values
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.ranked import WORDS
@@ -18,10 +19,11 @@ class Expected:
     """What a submission for one language has to hold."""
 
     ids: Sequence[str]
-    dimensions: Mapping[str, int]
-    """Empty where the targets are not known."""
+    dimensions: Mapping[str, int] | None
+    """None where the targets are not known, and empty where the task has only words."""
     words: bool = True
     """Whether ranked words can be scored."""
+    split: str = "test"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Upload:
 
     tables: Sequence[Table]
     unreadable: Sequence[str] = ()
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -38,33 +41,42 @@ class Submission:
 
     files: Sequence[Entries]
     notes: Sequence[str]
-    """Vectors that were passed over, since they are not a target."""
+    """The files and keys that were passed over, and why."""
 
 
 def read_upload(path: Path) -> Upload:
+    """One with no readable file is refused."""
+    with read_errors(shown(path, 500)):
+        path.stat()  # a mistyped path is no verdict on any upload
     tables: list[Table] = []
     unreadable: list[str] = []
-    sources = find_upload(path)
-    if holds_too_many_values(sources):
-        raise too_many_numbers(shown(path, 500))
-    for source in sources:
-        with collecting(unreadable):
-            tables.append(read_table(source, spent=sum(table.numbers for table in tables)))
-    return Upload(tables, unreadable)
+    notes: list[str] = []
+    with collecting(unreadable):
+        sources, notes = find_upload(path)
+        if holds_too_many_values(sources):
+            raise too_many_numbers(shown(path, 500))
+        for source in sources:
+            with collecting(unreadable):
+                tables.append(read_table(source, spent=sum(table.numbers for table in tables)))
+    if not tables:
+        raise UploadError(*unreadable)
+    return Upload(tables, unreadable, notes)
 
 
 def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None) -> Submission:
-    """Refuse with every cause, or return the vectors, in the order of the expected ids."""
-    problems = list(upload.unreadable)
+    """Refuse with every cause, or return the answers, in the order of the expected ids.
+
+    This is the only verdict: checking, scoring, the platform and the leaderboard all ask it.
+    """
+    problems, notes = list(upload.unreadable), list(upload.notes)
+    wanted_of = [(expected or {}).get(table.language) for table in upload.tables]
+    targets_of = list(map(_targets, upload.tables, wanted_of))
+    ranking = _ranking_tables(upload.tables, wanted_of, targets_of, problems, notes)
     files: list[Entries] = []
-    notes: list[str] = []
     owners: dict[tuple[str, str], str] = {}
-    for table in upload.tables:
-        wanted = (expected or {}).get(table.language)
-        found = table.dimensions()
-        targets = found
-        if wanted and wanted.dimensions:
-            targets = {key: size for key, size in wanted.dimensions.items() if key in table.keys}
+    for table, wanted, targets in zip(upload.tables, wanted_of, targets_of, strict=True):
+        if wanted and wanted.dimensions is not None:
+            found = table.dimensions()
             problems += _swaps(table.source, found, wanted.dimensions)
             notes += [
                 f"{table.source}: '{shown(key)}' is ignored; "
@@ -72,44 +84,84 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
                 for key in found
                 if key not in targets
             ]
-        meant = table.rankings.meant or (WORDS in table.keys and not targets)
-        ranks = meant and (wanted is None or wanted.words)
-        if ranks:
-            table.rankings.check(len(table.ids), table.label, table.problems)
-        elif meant:
-            (notes if targets else problems).append(
-                f"{table.source}: '{WORDS}' cannot be scored, since the gold lacks a 'word'"
-            )
-        if not targets and not ranks:
+        if not targets and not _means_words(table, targets):
             problems.append(_no_target(table, wanted))
-        for key in [*targets, *[WORDS] * ranks]:
-            if (table.language, key) in owners:
-                problems.append(
-                    f"{table.source}: two files predict '{shown(key)}' for '{table.language}'; "
-                    f"the other is {owners[table.language, key]}"
-                )
-            owners[table.language, key] = table.source
+        for key in targets:
+            if (other := owners.setdefault((table.language, key), table.source)) != table.source:
+                problems.append(_twice(table, key, other))
         table.check_vectors(targets)
         if wanted:
-            problems += _check_ids(table, wanted.ids)
+            problems += _check_ids(table, wanted)
         elif expected is not None:
             problems.append(
                 f"{table.source}: its ids are for the language '{table.language}', "
                 f"but the test items are for {listed(expected)}"
             )
         problems += table.sentences()
-        if not problems:
+        ranks = table.source in ranking
+        if not problems and (targets or ranks):
             files.append(_in_order(table, targets, ranks, wanted.ids if wanted else table.ids))
     if problems:
-        raise InputError(*problems)
+        raise UploadError(*problems)
     return Submission(files, notes)
 
 
-def _no_target(table: Table, wanted: Expected | None) -> str:
-    hoped = listed(wanted.dimensions) if wanted and wanted.dimensions else "a list of numbers"
+def _targets(table: Table, wanted: Expected | None) -> Mapping[str, int]:
+    if wanted is None or wanted.dimensions is None:
+        return table.dimensions()
+    return {key: size for key, size in wanted.dimensions.items() if key in table.keys}
+
+
+def _means_words(table: Table, targets: Mapping[str, int]) -> bool:
+    return table.rankings.meant or (WORDS in table.keys and not targets)
+
+
+def _ranking_tables(
+    tables: Sequence[Table],
+    wanted_of: Sequence[Expected | None],
+    targets_of: Sequence[Mapping[str, int]],
+    problems: list[str],
+    notes: list[str],
+) -> set[str]:
+    """The files whose ranked words are scored.
+
+    Faulty words never cost an upload its vectors, so the verdict is the same with or without
+    words in the gold.
+    """
+    first: dict[str, str] = {}
+    faults: list[str] = []
+    for table, wanted, targets in zip(tables, wanted_of, targets_of, strict=True):
+        if not _means_words(table, targets):
+            continue
+        table.rankings.check(len(table.ids), table.label, found := Problems())
+        if wanted and not wanted.words:
+            faults.append(
+                f"{table.source}: '{WORDS}' cannot be scored, since the gold lacks a 'word'"
+            )
+        elif found.counts:
+            faults += found.sentences(table.source)
+        elif (other := first.setdefault(table.language, table.source)) != table.source:
+            faults.append(_twice(table, WORDS, other))
+    if any(targets_of):
+        notes += [f"{fault}; so only the vectors are scored" for fault in faults]
+    else:
+        problems += faults
+    return set() if faults else set(first.values())
+
+
+def _twice(table: Table, key: str, other: str) -> str:
     return (
-        f"{table.source}: no target vectors (keys found: {listed(table.keys)}; expected: {hoped})"
+        f"{table.source}: two files predict '{shown(key)}' for '{table.language}'; "
+        f"the other is {other}"
     )
+
+
+def _no_target(table: Table, wanted: Expected | None) -> str:
+    found = f"keys found: {listed(table.keys)}"
+    if wanted and wanted.dimensions == {}:
+        return f"{table.source}: no ranked '{WORDS}', and the gold holds no vectors ({found})"
+    hoped = listed(wanted.dimensions) if wanted and wanted.dimensions else "a list of numbers"
+    return f"{table.source}: no target vectors ({found}; expected: {hoped})"
 
 
 def _swaps(source: str, found: Mapping[str, int], wanted: Mapping[str, int]) -> list[str]:
@@ -122,9 +174,9 @@ def _swaps(source: str, found: Mapping[str, int], wanted: Mapping[str, int]) -> 
     ]
 
 
-def _check_ids(table: Table, ids: Sequence[str]) -> list[str]:
+def _check_ids(table: Table, wanted: Expected) -> list[str]:
     """Record missing, unknown and repeated ids. Returns a hint at the reason, if there is one."""
-    have, want = Counter(filter(None, table.ids)), Counter(ids)
+    have, want = Counter(filter(None, table.ids)), Counter(wanted.ids)
     for name, count in want.items():
         if not have[name]:
             table.problems.add("ids are missing", shown(name))
@@ -137,9 +189,12 @@ def _check_ids(table: Table, ids: Sequence[str]) -> list[str]:
         table.problems.add("ids are unknown", shown(name))
     if len(unknown) * 2 <= len(have):
         return []
+    guess = "dev predictions sent to the test phase"
+    if wanted.split == "dev":
+        guess = "test predictions, which only the test gold can score"
     return [
-        f"{table.source}: most ids are not among the test items; they look like another split's "
-        "(dev predictions sent to the test phase?)"
+        f"{table.source}: most ids are not among the {wanted.split} items; they look like "
+        f"another split's or another task's ({guess}?)"
     ]
 
 

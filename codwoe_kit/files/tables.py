@@ -13,7 +13,7 @@ from codwoe_kit.errors import InputError, Problems, listed, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Column
 from codwoe_kit.files.counting import holds_too_many_items
-from codwoe_kit.files.items import read_items
+from codwoe_kit.files.items import RECORDS, read_items
 from codwoe_kit.files.ranked import WORDS, Rankings
 from codwoe_kit.files.sources import Source, too_many_items, too_many_numbers
 
@@ -89,11 +89,11 @@ def gather(
     if not table.ids:
         raise InputError(f"{source}: holds no items")
     if not any(table.ids):
-        raise InputError(
-            *table.sentences(),
-            f'{source}: expected a list of objects like {{"id": "ar.45", ...}} '
-            f"(keys found: {listed(table.keys)})",
-        )
+        example = '{"id": "ar.45", ...}'
+        expected = f"expected a list of objects like {example} (keys found: {listed(table.keys)})"
+        if len(table.ids) == 1 and table.keys:
+            raise InputError(f"{source}: holds one object or columns, but {expected}; {RECORDS}")
+        raise InputError(*table.sentences(), f"{source}: {expected}")
     if len(table.keys) > limits.KEYS:
         raise InputError(f"{source}: holds more than the limit of {limits.KEYS:,} different keys")
     _settle_language(table)

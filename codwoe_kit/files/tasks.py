@@ -1,14 +1,19 @@
 """Finds a task's splits in a folder: one that the kit built, or one of official files."""
 
+import logging
 import re
-import tomllib
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from codwoe_kit.errors import InputError, listed
-from codwoe_kit.files.sources import Source, find_sources
+from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
+from codwoe_kit.files.sources import SUFFIXES, Source, find_sources, one_source
 from codwoe_kit.files.tables import peek_table
+from codwoe_kit.files.text import read_toml
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 TRACKS = ("rd", "clrd")
@@ -50,29 +55,58 @@ def find_task(folder: Path, language: str | None = None, track: str | None = Non
 
 
 def find_gold(path: Path) -> list[Source]:
-    """The test gold at `path`: the files named as gold, else as test, else all that there are."""
+    """The answers at `path`: the test gold or, in a participant's folder, which has none, dev."""
     sources = find_sources(path)
     if len(sources) == 1:
         return sources
-    sources = [source for source in sources if "defmod" not in _words(source)]
-    marked = [source for source in sources if _GOLD_MARKS & set(_words(source))]
-    sources = marked or sources
-    return [source for source in sources if _split(source) == "test"] or sources
+    sources = [source for source in sources if "defmod" not in _words(source.path)]
+    if not sources:
+        raise InputError(f"{path}: holds only defmod files, and no reverse-dictionary gold")
+    if marked := [source for source in sources if _GOLD_MARKS & set(_words(source.path))]:
+        return _of_split(marked, "test") or marked
+    if _of_split(sources, "train"):
+        tasks = _find_tasks(path, quiet=True)
+        if found := [task.gold for task in tasks if task.gold] or [t.dev for t in tasks if t.dev]:
+            return found
+    tests = _of_split(sources, "test")
+    return [*filter(_has_answers, tests)] or _of_split(sources, "dev") or tests or sources
+
+
+def split_named(file: str) -> str:
+    """The split that a file's name gives it, or else test."""
+    return _split(PurePath(file)) or "test"
 
 
 def find_tests(path: Path) -> list[tuple[Source, Source]]:
-    """Each file of test items at `path`, with the file that best shows its targets."""
-    if path.is_dir() and any(_split(source) == "train" for source in find_sources(path)):
+    """Each file of test items at `path`, with the file that best shows what is scored."""
+    sources = find_sources(path)
+    if len(sources) > 1 and _of_split(sources, "train"):
         tasks = _find_tasks(path)
-        return [(items, task.train) for task in tasks if (items := task.test or task.dev)]
-    return [(source, source) for source in find_gold(path)]
+        pairs = ((task.test or task.dev, task.gold or task.train) for task in tasks)
+        return [(items, example) for items, example in pairs if items]
+    if len(sources) > 1:
+        gold = find_gold(path)
+        tests = [each for each in _of_split(sources, "test") if "defmod" not in _words(each.path)]
+        sources = tests if tests and _of_split(gold, "dev") else gold
+    return [(source, _example_beside(source)) for source in sources]
+
+
+def is_task_name(path: Path) -> bool:
+    """Whether a file of this name would be taken for gold, or for a split of the task beside it."""
+    if format_suffix(path) not in SUFFIXES:
+        return False
+    if _GOLD_MARKS & set(_words(path)):
+        return True
+    with suppress(InputError):
+        trains = (one_source(each) for each in _siblings(path) if _split(each) == "train")
+        return _split(path) is not None and any("gloss" in peek_table(t).keys for t in trains)
+    return False
 
 
 def track_of(train: Source) -> str:
     """Cross-lingual files hold the Arabic side too, or name two languages (ar.en.train.json)."""
     mapped = {"argloss", "arword"} & set(peek_table(train).keys)
-    two_languages = re.match(r"[a-z]{2}\.(?!rd)[a-z]{2}\.", train.path.name.lower())
-    return "clrd" if mapped or two_languages else "rd"
+    return "clrd" if mapped or _names_two_languages(train) else "rd"
 
 
 def describe(folder: Path) -> dict[str, object]:
@@ -80,54 +114,133 @@ def describe(folder: Path) -> dict[str, object]:
     path = folder / "task.toml"
     if not path.is_file():
         return {}
-    try:
-        description = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from error
+    description = read_toml(path)
     if description.get("format_version") != FORMAT_VERSION:
         raise InputError(f"{path}: this task's format needs a newer codwoe-kit")
     return description
 
 
-def _words(source: Source) -> list[str]:
-    return re.split(r"[-._ ]+", source.path.stem.lower())
+def _names_two_languages(source: Source) -> bool:
+    return bool(re.match(r"[a-z]{2}\.(?!rd)[a-z]{2}\.", source.path.name.lower()))
 
 
-def _split(source: Source) -> str | None:
-    return next((_SPLITS[word] for word in _words(source) if word in _SPLITS), None)
+def _words(path: PurePath) -> list[str]:
+    name = path.stem if path.suffix.lower() in COMPRESSIONS else path.name
+    return re.split(r"[-._ ]+", PurePath(name).stem.lower())
 
 
-def _find_tasks(folder: Path) -> list[Task]:
+def _split(path: PurePath) -> str | None:
+    return next((_SPLITS[word] for word in _words(path) if word in _SPLITS), None)
+
+
+def _of_split(sources: list[Source], split: str) -> list[Source]:
+    return [source for source in sources if _split(source.path) == split]
+
+
+def _prefix(path: PurePath) -> tuple[str, ...]:
+    """What the names of one task's files have in common."""
+    return tuple(word for word in _words(path) if word not in {*_SPLITS, *_GOLD_MARKS, "revdict"})
+
+
+def _role(path: PurePath) -> str | None:
+    words, split = _words(path), _split(path)
+    if "defmod" in words:
+        return None
+    if _GOLD_MARKS & set(words) and split in ("test", None):
+        return "gold"
+    return split
+
+
+def _siblings(path: Path) -> list[Path]:
+    files = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
+    return [f for f in files if format_suffix(f) in SUFFIXES and _prefix(f) == _prefix(path)]
+
+
+def _has_answers(source: Source) -> bool:
+    first = peek_table(source)
+    return bool(first.dimensions()) or "word" in first.keys
+
+
+def _example_beside(items: Source) -> Source:
+    """A file of glosses alone does not show the targets, but its task's other files do."""
+    with suppress(InputError, OSError):
+        if not peek_table(items).dimensions():
+            roles = {_role(each): each for each in _siblings(Path(items.path))}
+            example = one_source(roles.get("gold") or roles.get("train") or Path(items.path))
+            if peek_table(example).language == peek_table(items).language:
+                return example
+    return items
+
+
+def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
     declared = describe(folder).get("track")
     sources = find_sources(folder)
-    groups: dict[tuple[str, ...], dict[str, Source]] = defaultdict(dict)
-    for source in sources:
-        words = _words(source)
-        role = _split(source)
-        if role is None or "defmod" in words:
-            continue
-        if role == "test" and _GOLD_MARKS & set(words):
-            role = "gold"
-        prefix = tuple(w for w in words if w not in {*_SPLITS, *_GOLD_MARKS, "revdict"})
-        if (other := groups[prefix].setdefault(role, source)) is not source:
-            raise InputError(f"{other.name} and {source.name}: two files for one split; keep one")
-    groups = {prefix: files for prefix, files in groups.items() if "train" in files}
-    if not groups:
+    prefixes = {_prefix(source.path) for source in sources if _role(source.path) == "train"}
+    if not prefixes:
         raise InputError(
             f"{folder}: holds no training file, such as train.json or ar.train.json "
             f"(found: {listed(source.path.name for source in sources)})"
         )
+    groups: dict[tuple[str, ...], dict[str, Source]] = defaultdict(dict)
+    strays = []
+    for source in sources:
+        role, prefix = _role(source.path), _prefix(source.path)
+        if role is None or prefix not in prefixes:
+            strays.append(source)
+        elif (other := groups[prefix].setdefault(role, source)) is not source:
+            raise InputError(f"{other.name} and {source.name}: two files for one split; keep one")
     tasks = []
     for files in groups.values():
         first = peek_table(files["train"])
         track = str(declared or track_of(files["train"]))
+        _complete(files, strays, [other for other in groups.values() if other is not files])
         name = folder.resolve().name.removesuffix(".zip")
         if len(groups) > 1:
             name += f"-{first.language}-{track}"
         test, gold = files.get("test"), files.get("gold")
-        if test and not gold and peek_table(test).dimensions():
+        if test and not gold and _has_targets_of(test, first.dimensions()):
             gold = test
         tasks.append(
             Task(name, first.language, track, files["train"], files.get("dev"), test or gold, gold)
         )
+    used = [source for files in groups.values() for source in files.values()]
+    if not quiet and (unused := [each.path.name for each in strays if each not in used]):
+        log.info(f"note: {folder}: passed over, as no split of a task: {listed(unused, 50)}")
     return tasks
+
+
+def _has_targets_of(test: Source, dimensions: dict[str, int]) -> bool:
+    """In a task of words alone, the words are the answers."""
+    return bool(peek_table(test).dimensions()) if dimensions else _has_answers(test)
+
+
+def _complete(
+    files: dict[str, Source], strays: list[Source], others: list[dict[str, Source]]
+) -> None:
+    """Give a task a split that is named unlike its others, as KSAA-CAD's test_rd.json is."""
+
+    def fits(stray: Source, train: Source) -> bool:
+        with suppress(InputError):
+            item, example = peek_table(stray), peek_table(train)
+            return (
+                item.language == example.language
+                and "gloss" in item.keys
+                and _names_two_languages(stray) == _names_two_languages(train)
+            )
+        return False
+
+    for role in ("dev", "test", "gold"):
+        found = [
+            stray
+            for stray in strays
+            if role not in files
+            and _role(stray.path) == role
+            and fits(stray, files["train"])
+            and not any(role not in other and fits(stray, other["train"]) for other in others)
+        ]
+        found = [stray for stray in found if "rd" in _words(stray.path)] or found
+        if len(found) > 1:
+            names = listed(each.path.name for each in found)
+            raise InputError(f"{files['train'].name}: several files may be its {role} ({names})")
+        if found:
+            files[role] = found[0]

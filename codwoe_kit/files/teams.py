@@ -4,7 +4,8 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from codwoe_kit.errors import shown
+from codwoe_kit.errors import InputError, shown
+from codwoe_kit.files.text import open_text
 
 RECIPE = "recipe.toml"
 NOTE = "note.txt"
@@ -27,8 +28,8 @@ def is_own_file(path: Path, team: Path) -> bool:
 
 
 def _text(path: Path, team: Path) -> str:
-    with suppress(OSError):
+    with suppress(OSError, InputError):
         if is_own_file(path, team):
-            with path.open(encoding="utf-8-sig", errors="replace") as stream:
+            with open_text(path, errors="replace") as stream:
                 return stream.read(_BYTES)
     return ""

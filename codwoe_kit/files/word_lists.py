@@ -14,9 +14,10 @@ from codwoe_kit.files.sheets import (
     TITLE_ROWS,
     WORKBOOKS,
     NoHeaderError,
+    kind_of,
     read_rows,
 )
-from codwoe_kit.files.text import kind_of, read_lines
+from codwoe_kit.files.text import read_lines
 
 _HEADINGS = ("word", "words", "headword", "lemma")
 _Row = TypeVar("_Row")
@@ -76,18 +77,17 @@ def _lines(path: Path, table: bool) -> list[str]:
 
 
 def _under_heading(path: Path, words: list[str]) -> list[str]:
-    """A heading is told from the word "word" by coming first, or after a gap or remarks."""
-    top = [word.lower() for word in words[:TITLE_ROWS]]
-    at = next((at for at, word in enumerate(top) if word in _HEADINGS), None)
-    if at is None:
-        return words
-    after_gap = not top[at - 1] and any(words[at + 1 : at + 2])  # not a list with gaps throughout
-    if at and not after_gap and not top[at - 1].startswith(("#", "sep=")):
-        raise InputError(
-            f"{path}: line {at + 1}: '{words[at]}' may be a heading under a title, or a word; "
-            "make the heading 'word' the first line"
-        )
-    return words[at + 1 :]
+    """Only the first line of one column can be its heading. Further down, "word" may be either."""
+    top = [(at, word) for at, word in enumerate(words[:TITLE_ROWS]) if word not in ("", "sep=")]
+    for place, (at, word) in enumerate(top):
+        if word.lower() in _HEADINGS:
+            if place:
+                raise InputError(
+                    f"{path}: line {at + 1}: '{word}' may be a heading under a title, or a word; "
+                    "make the heading 'word' the first line"
+                )
+            return words[at + 1 :]
+    return words
 
 
 def _within_limit(path: Path, rows: Iterable[_Row]) -> list[_Row]:

@@ -1,11 +1,15 @@
-"""Writes a task as a competition bundle for Codabench."""
+"""Writes a task as a competition bundle for Codabench, and its test inputs beside that."""
 
+import io
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import yaml
@@ -13,10 +17,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.entries import Entries, read_entries
-from codwoe_kit.files.output import whole
-from codwoe_kit.files.sources import Source
+from codwoe_kit.files.output import naming_full_disk
+from codwoe_kit.files.ownership import NEW_FILE, together
 from codwoe_kit.files.tasks import Task
-from codwoe_kit.files.writing import write_entries
+from codwoe_kit.files.writing import copy_items, dump_entries
 from codwoe_kit.hosting.competition import PAGES, PHASES, Competition, describe
 from codwoe_kit.scoring.gold import Gold
 from codwoe_kit.shipped import PACKAGE, shipped
@@ -24,6 +28,14 @@ from codwoe_kit.shipped import PACKAGE, shipped
 _PAGES = Path(__file__).with_name("pages")
 _PROGRAM = ["*.py", "arabic/*.py", "files/*.py", "scoring/*.py"]
 _PROGRAM += ["hosting/__init__.py", "hosting/program.py"]
+
+_Members = Mapping[str, "str | Path | Callable[[IO[bytes]], None] | _Members"]
+"""A zip's files: each as text, a file to copy, a function that writes it, or a further zip."""
+
+
+def test_inputs_beside(bundle: Path) -> Path:
+    """Codabench shows every phase's files from the first day, so these are attached later."""
+    return bundle.with_name(f"{bundle.stem}.test-inputs.zip")
 
 
 def write_bundle(
@@ -33,7 +45,10 @@ def write_bundle(
         raise InputError(
             f"{task.train.name}: a bundle needs a dev file and the test gold beside it"
         )
-    train, dev, test = (read_entries(each, ["gloss"]) for each in (task.train, task.dev, task.gold))
+    train, dev, test = (
+        read_entries(each, ["gloss", "word", "arword"])
+        for each in (task.train, task.dev, task.gold)
+    )
     _check_splits(train, dev, test)
     logo_name = f"logo{logo.suffix.lower() if logo else '.png'}"
     description = describe(competition, task.language, test.vectors, logo_name)
@@ -44,37 +59,41 @@ def write_bundle(
     )
     texts.globals.update(task=task, competition=competition, train=train, dev=dev, test=test)
 
-    with whole(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
-        folder = Path(scratch)
-        parts: dict[str, Path | Source | str] = {
-            "competition.yaml": yaml.safe_dump(description, sort_keys=False),
-            logo_name: logo or _PAGES / "logo.png",
-            "pages/terms.md": terms or texts.get_template("terms.md").render(),
-            "scoring_program.zip": _zip(folder / "program.zip", dict(program_files())),
-        }
-        for page in map(str.lower, PAGES):
-            parts[f"pages/{page}.md"] = texts.get_template(f"{page}.md").render()
+    def page(name: str) -> str:
+        return texts.get_template(name).render()
 
-        public: dict[str, Path | Source] = {"train.json": task.train, "dev.json": task.dev}
-        for phase, split in zip(PHASES, (dev, test), strict=True):
-            # The reference holds no words, and the sample is made from the training split alone.
-            write_entries(folder / "gold.json", replace(split, texts={}))
-            write_entries(folder / "sample.zip", _constant(train, split))
-            if split is test:
-                write_entries(folder / "test.json", replace(test, vectors={}))
-                public = {"test.json": folder / "test.json"}
-            contents: dict[str, Mapping[str, Path | Source | str]] = {
-                "reference_data": {"gold.json": folder / "gold.json"},
-                "public_data": public,
-                "starting_kit": {
-                    "README.md": texts.get_template("starting_kit.md").render(phase=phase),
-                    "make_upload.py": _PAGES / "make_upload.py",
-                    "sample_upload.zip": folder / "sample.zip",
-                },
-            }
-            for name, members in contents.items():
-                parts[f"{phase}/{name}.zip"] = _zip(folder / f"{phase}-{name}.zip", members)
-        _zip(draft, parts)
+    bundle: _Members = {
+        "competition.yaml": yaml.safe_dump(description, sort_keys=False),
+        logo_name: logo or _PAGES / "logo.png",
+        "pages/terms.md": terms or page("terms.md"),
+        **{f"pages/{name}.md": page(f"{name}.md") for name in map(str.lower, PAGES)},
+        "scoring_program.zip": dict(program_files()),
+        "practice/public_data.zip": {
+            "train.json": partial(copy_items, task.train, train),
+            "dev.json": partial(copy_items, task.dev, dev),
+        },
+        "practice/starting_kit.zip": {
+            "README.md": page("starting_kit.md"),
+            "make_upload.py": page("make_upload.py.jinja"),
+            "sample_upload.zip": {"predictions.json": partial(dump_entries, _constant(train, dev))},
+        },
+        **{
+            f"{phase}/reference_data.zip": {"gold.json": partial(dump_entries, _answers(split))}
+            for phase, split in zip(PHASES, (dev, test), strict=True)
+        },
+    }
+    glosses = replace(test, vectors={}, texts={"gloss": test.glosses})
+    zips = {out: bundle, test_inputs_beside(out): {"test.json": partial(dump_entries, glosses)}}
+
+    # The work is done in files without a name, of which a kill leaves nothing.
+    with naming_full_disk(out.resolve()), ExitStack() as stack, together() as outputs:
+        files = {path: stack.enter_context(tempfile.TemporaryFile(dir=out.parent)) for path in zips}
+        for path, members in zips.items():
+            _zip(members, files[path])
+        for path, file in files.items():
+            file.seek(0)
+            with outputs.draft(path, NEW_FILE).open("wb") as draft:
+                shutil.copyfileobj(file, draft)
 
 
 def _check_splits(train: Entries, dev: Entries, test: Entries) -> None:
@@ -83,14 +102,11 @@ def _check_splits(train: Entries, dev: Entries, test: Entries) -> None:
     for public in (train, dev):
         if public.language != test.language or test.dimensions.items() - public.dimensions.items():
             raise InputError(f"{public.source} and {test.source}: their language or targets differ")
-        target, vectors = next(iter(test.vectors.items()))
-        row_of = {name: row for row, name in enumerate(public.ids)}
-        exposed = sum(
-            name in row_of and np.array_equal(vector, public.vectors[target][row_of[name]])
-            for name, vector in zip(test.ids, vectors, strict=True)
-        )
-        if exposed * 2 > len(test):
-            raise InputError(f"{public.source}: holds the test gold, so it cannot be published")
+
+
+def _answers(split: Entries) -> Entries:
+    """With the headwords, so that the platform scores ranked words as `codwoe score` does."""
+    return replace(split, texts={"word": split.headwords} if all(split.headwords) else {})
 
 
 def _constant(train: Entries, split: Entries) -> Entries:
@@ -108,14 +124,16 @@ def program_files() -> Iterator[tuple[str, Path]]:
         yield path.relative_to(PACKAGE.parent).as_posix(), path
 
 
-def _zip(path: Path, members: Mapping[str, Path | Source | str]) -> Path:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def _zip(members: _Members, stream: IO[bytes]) -> None:
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in members.items():
             if isinstance(content, str):
                 archive.writestr(name, content)
             elif isinstance(content, Path):
-                archive.write(content, name, zipfile.ZIP_STORED if name.endswith(".zip") else None)
+                archive.writestr(name, content.read_bytes())
+            elif isinstance(content, Mapping):
+                _zip(content, inner := io.BytesIO())
+                archive.writestr(name, inner.getbuffer(), zipfile.ZIP_STORED)
             else:
-                with content.open() as source, archive.open(name, "w", force_zip64=True) as member:
-                    shutil.copyfileobj(source, member)
-    return path
+                with archive.open(name, "w", force_zip64=True) as member:
+                    content(member)

@@ -45,6 +45,7 @@ def describe(
         "end": f"{competition.test_start - timedelta(days=1)} 23:59:59",
         "max_submissions": 1000,
         "max_submissions_per_day": 50,
+        **{part: f"practice/{part}.zip" for part in ("public_data", "starting_kit")},
     }
     test = {
         "description": "Scored on the test split. A refused upload does not use up a try.",
@@ -81,7 +82,6 @@ def describe(
         ],
         "phases": [
             {"index": index, "name": name.title(), "tasks": [index], "execution_time_limit": 600}
-            | {part: f"{name}/{part}.zip" for part in ("public_data", "starting_kit")}
             | settings
             for index, (name, settings) in enumerate(zip(PHASES, (practice, test), strict=True))
         ],

@@ -1,18 +1,22 @@
 """The board: tables of standings with their statistics, ready to be rendered."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.leaderboard import rules
-from codwoe_kit.leaderboard.field import Entry, Event, Field, Refusal
+from codwoe_kit.leaderboard.field import Entry, Event, Field, Refusal, one_name_for_each_team
 from codwoe_kit.leaderboard.rules import Standing
 from codwoe_kit.scoring import statistics
 from codwoe_kit.scoring.ranking import Rows
 
 FORMAT_VERSION = 1
 
+_PRICES = ("MSE", "cos")
+"""What rank can be bought with."""
 _ROUNDING = 1e-6
 """An upload of the mean vector itself, saved in float32, is not worse than it."""
 
@@ -31,6 +35,8 @@ class Row:
     mean_place: float | None = None
     reference: bool = False
     note: str = ""
+    rank_bought: bool = False
+    """The rank's upload is worse than the mean vector, on a score shown from another upload."""
 
 
 @dataclass(frozen=True)
@@ -71,13 +77,18 @@ class Board:
     tables: list[Table]
     uploads: list[Scored]
     refused: list[Refusal]
+    passed_over: list[Refusal]
     format_version: int = FORMAT_VERSION
 
 
 def make_board(
     source: Field, *, title: str, rule: str = "ksaa", pick: str = "last", resample: str = "words"
 ) -> Board:
+    source = one_name_for_each_team(source)
     tables, uploads = [], []
+    superseded: list[tuple[Refusal, str]] = []
+    unscored = set(source.unscored) - {entry.team for entry in source.entries}
+    unplaced = [Row(None, team, "", "", {}, note="no scores") for team in sorted(unscored)]
     for language in sorted({entry.event[0] for entry in source.entries}):
         own_tables = []
         rows_of: dict[Entry, Row] = {}
@@ -85,25 +96,59 @@ def make_board(
             {entry.event for entry in source.entries if entry.event[0] == language}
         ):
             entries = [entry for entry in source.entries if entry.event == event]
-            if rule == "ksaa":
-                standings, places = rules.ksaa(entries, best=pick == "best"), {}
+            of_words = event[1] == WORDS
+            if rule == "ksaa" or of_words:
+                standings, places = rules.ksaa(entries, best=pick == "best" or rule != "ksaa"), {}
+                superseded += _superseded(entries, standings, last=(rule, pick) == ("ksaa", "last"))
             else:
                 places = rules.codwoe_places(entries)
                 standings = rules.codwoe(places)
             own_tables.append(table := _table(event, standings, source, resample))
-            rows_of |= {each.lead: row for each, row in zip(standings, table.rows, strict=False)}
-            counted = {each.entries.get(metric) for each in standings for metric in rules.DECIDING}
+            if not of_words:
+                rows_of |= dict(zip((each.lead for each in standings), table.rows, strict=False))
+            deciding = (*rules.DECIDING, *rules.DECIDING_WORDS)
+            counted = {each.entries.get(metric) for each in standings for metric in deciding}
             uploads += [
                 Scored(e.team, e.upload, *event, {**e.scores}, places.get(e, {}), e in counted)
                 for e in entries
             ]
-        if rule == "ksaa" and len(own_tables) > 1:  # as in the paper: each team's better target
-            best = rules.ksaa(rows_of, best=True)
+        if rule == "ksaa" and len({entry.event for entry in rows_of}) > 1:
+            best = rules.ksaa(rows_of, best=True)  # as in the paper: each team's better target
             rows = [replace(rows_of[each.lead], place=each.place, groups=[]) for each in best]
             tables.append(Table(language, "", rows, overall=True))
         tables += own_tables
-    pick = pick if rule == "ksaa" else "best"
-    return Board(title, rule, pick, resample, source.signature, tables, uploads, source.refused)
+    return Board(
+        title,
+        rule,
+        pick if rule == "ksaa" else "best",
+        resample,
+        source.signature,
+        [replace(table, rows=table.rows + unplaced) for table in tables],
+        uploads,
+        source.refused,
+        sorted(_joined(superseded) + source.passed_over, key=lambda each: not each.team),
+    )
+
+
+def _superseded(
+    entries: Sequence[Entry], standings: Sequence[Standing], *, last: bool
+) -> Iterator[tuple[Refusal, str]]:
+    """Each entry that another of its team's counts in place of, and the table where it does."""
+    counted = {standing.team: standing.lead for standing in standings}
+    for entry in entries:
+        if (other := counted[entry.team]) is not entry:
+            reason = f"{other.upload} {other.why_later if last else 'scores at least as well'}"
+            yield Refusal(entry.team, entry.upload, reason), " / ".join(filter(None, entry.event))
+
+
+def _joined(superseded: Iterable[tuple[Refusal, str]]) -> list[Refusal]:
+    tables = defaultdict(list)
+    for each, title in superseded:
+        tables[each].append(title)
+    return [
+        replace(each, reason=f"for {', '.join(titles)}, {each.reason}") if any(titles) else each
+        for each, titles in tables.items()
+    ]
 
 
 def _table(event: Event, standings: Sequence[Standing], source: Field, resample: str) -> Table:
@@ -127,7 +172,12 @@ def _table(event: Event, standings: Sequence[Standing], source: Field, resample:
             _row(standing),
             intervals={metric: next(bounds) for metric in standing.entries},
             groups=letters,
-            worse_than_mean=_worse(standing.lead, reference),
+            worse_than_mean=[m for m in _PRICES if _is_worse(standing.entries[m], reference, m)],
+            rank_bought=any(
+                _is_worse(standing.lead, reference, m)
+                for m in _PRICES
+                if standing.entries[m] is not standing.lead
+            ),
             reference=standing.lead is reference,
         )
         for standing, letters in zip(everyone, groups, strict=True)
@@ -136,7 +186,7 @@ def _table(event: Event, standings: Sequence[Standing], source: Field, resample:
 
 
 def _row(standing: Standing) -> Row:
-    used = [standing.entries[metric] for metric in rules.DECIDING if metric in standing.entries]
+    used = [standing.entries.get(metric, standing.lead) for metric in rules.DECIDING]
     return Row(
         standing.place,
         standing.team,
@@ -149,10 +199,7 @@ def _row(standing: Standing) -> Row:
     )
 
 
-def _worse(entry: Entry, reference: Entry) -> list[str]:
-    """Judged on the upload that earned the rank, so that a second one cannot hide its price."""
-    worse = {
-        "MSE": entry.scores["MSE"] > reference.scores["MSE"] * (1 + _ROUNDING),
-        "cos": entry.scores["cos"] < reference.scores["cos"] - _ROUNDING,
-    }
-    return [metric for metric, holds in worse.items() if holds]
+def _is_worse(entry: Entry, reference: Entry, metric: str) -> bool:
+    if metric == "MSE":
+        return entry.scores[metric] > reference.scores[metric] * (1 + _ROUNDING)
+    return entry.scores[metric] < reference.scores[metric] - _ROUNDING

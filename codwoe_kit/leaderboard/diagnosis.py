@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from codwoe_kit.errors import shown
 from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.ownership import Purpose
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.submissions import Submission
 from codwoe_kit.leaderboard.page import render
@@ -33,6 +35,15 @@ class Section:
     title: str
     plots: list[Histogram]
     tables: dict[str, list[dict[str, str]]]
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as stream:
+        start = stream.read(2**24)
+    return b"<title>Error report</title>" in start and b"<code>codwoe-kit:" in start
+
+
+ERROR_REPORT = Purpose("an error report", _is_report, suffixes=(".html", ".htm"))
 
 
 def error_report(submission: Submission, gold: Gold, scores: Scores) -> str:

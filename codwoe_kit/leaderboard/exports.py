@@ -2,59 +2,84 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from dataclasses import dataclass
 from pathlib import Path
 
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.sheets import NoHeaderError, Row, read_rows
 from codwoe_kit.leaderboard.field import Entry, Event, Field, Refusal
+from codwoe_kit.leaderboard.row_order import DATES, NUMBERS, upload_times
 
 _TEAM = ("team", "team name", "user", "username", "participant")
 _UPLOAD = ("upload", "filename", "file", "submission")
+_EVENT = ("language", "lang", "target")
 _METRIC = re.compile(
     r"\b(?:(?P<rnk>ra?nk)(?! strict)|(?P<MSE>mse)|(?P<cos>cos(?:ine)?)"
     r"|(?P<precision_at_1>(?:precision at |p@)1)|(?P<precision_at_10>(?:precision at |p@)10))\b"
 )
+_NOT_A_SCORE = re.compile(r"\b(?:best rank|median rank|place|low|high)\b")
 _CODABENCH_TASK = re.compile(r".*\(\d+\)-")
+_CODABENCH_NAME = re.compile(r"(.*)-(\d{1,18})")
 _SCORE = re.compile(r"(\S+?) ?(%?)(?: ?\(\d+\))?")
-_MISSING = {"", "-", "–", "—", "na", "n/a", "none", "null"}
+_PLACE = re.compile(r"(?:=|#|t-?)?([1-9]\d{0,5}(?:[.,][05]0*)?)(?:st|nd|rd|th|=|\.)?")
+_MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "none", "null"}
 _POSSIBLE = {"rnk": (math.ulp(0), 100), "cos": (-100, 100)}
 """Percentages are common. A rank of 0 is what the official scorer gives an upload of NaN."""
+
+_Columns = dict[str, tuple[str, Event]]
+"""The metric, language and target of each column of scores."""
+
+
+@dataclass(frozen=True)
+class _Upload:
+    row: Row
+    team: str
+    name: str
+    number: int | None
+    """The one that Codabench appends to the team's name."""
+    scores: dict[Event, dict[str, float]]
 
 
 def read_scores(path: Path, target: str | None = None) -> Field:
     team_column, rows = _rows(path)
+    columns = _score_columns(path, rows)
     header = list(rows[0].cells)
-    columns = {name: found for name in header if (found := _meaning(name, "target" in header))}
-    if not any(metric == "rnk" for metric, _ in columns.values()):
-        raise InputError(
-            f"{path}: no column of ranks, such as rnk_ar_sgns, 'EN rank' or rank "
-            f"(columns: {listed(header)})"
-        )
-    if len(set(columns.values())) < len(columns):
-        raise InputError(f"{path}: two columns hold the same score; export one task at a time")
     numbered = any(_CODABENCH_TASK.match(name) for name in header)
-    entries: list[Entry] = []
-    refused = []
-    for row in _in_time_order(path, rows):
-        team = " ".join(row.cells[team_column].split())
-        team = shown(re.sub(r"-\d+$", "", team) if numbered else team, 255)
-        upload = shown(next(filter(None, map(row.cells.get, _UPLOAD)), row.place), 255)
+    in_percent = {column: _in_percent(rows, column) for column in columns}
+    uploads, refused, empty = [], [], []
+    for row in rows:
+        team, number = " ".join(row.cells[team_column].split()), None
+        if numbered and (parts := _CODABENCH_NAME.fullmatch(team)):
+            team, number = parts[1], int(parts[2])
+        team = shown(team, 255)
+        name = shown(next(filter(None, map(row.cells.get, _UPLOAD)), number or row.place), 255)
         try:
             if row.problem or not team:
                 raise InputError(row.problem or "names no team")
-            events = list(_events(row, columns, target))
+            scores = dict(_events(row, columns, in_percent, target))
         except InputError as error:
-            refused.append(Refusal(team, upload, str(error)))
+            refused.append(Refusal(team, name, str(error)))
+            continue
+        if scores:
+            uploads.append(_Upload(row, team, name, number, scores))
         else:
-            entries += [Entry(team, upload, event, scores) for event, scores in events]
-    return Field(entries, refused)
+            empty.append(Refusal(team, name, "holds no score"))
+    order = next(
+        (c for c in (*NUMBERS, *DATES) if any(r.cells.get(c, "").strip() for r in rows)), ""
+    )
+    entries = list(_in_time_order(path, uploads, order))
+    used = {team_column, order, *columns, *_UPLOAD, *_EVENT, ""}
+    unused = [name for name in header if name not in used]
+    notes = [Refusal("", f"columns {listed(unused, 50)}", "are not read")] if unused else []
+    return Field(entries, refused, empty + notes, unscored=[each.team for each in empty])
 
 
 def _rows(path: Path) -> tuple[str, list[Row]]:
+    """A row that names no team under one heading, as on CodaLab, has its user's name instead."""
     for column in _TEAM:
         try:
             rows = list(read_rows(path, [column]))
@@ -62,16 +87,65 @@ def _rows(path: Path) -> tuple[str, list[Row]]:
             continue
         if not rows:
             raise InputError(f"{path}: holds no scores")
-        if any(row.cells[column].strip() for row in rows):
+        for row in rows:
+            names = (row.cells.get(each, "").strip() for each in _TEAM)
+            row.cells[column] = next(filter(None, names), "")
+        if any(row.cells[column] for row in rows):
             return column, rows
     raise InputError(f"{path}: no column names the teams; call it one of {listed(_TEAM)}")
+
+
+def _score_columns(path: Path, rows: Sequence[Row]) -> _Columns:
+    header = list(rows[0].cells)
+    columns = {name: found for name in header if (found := _meaning(name, "target" in header))}
+    ranks = [name for name, (metric, _) in columns.items() if metric == "rnk"]
+    if not ranks:
+        raise InputError(
+            f"{path}: no column of ranks, such as rnk_ar_sgns, 'EN rank' or rank "
+            f"(columns: {listed(header)})"
+        )
+    filled = [name for name in ranks if _filled(rows, name)]
+    places = [name for name in ranks if _holds_places(rows, name)]
+    if places and places == filled:
+        if any(max(_places(rows, name)) > 1 for name in places):
+            raise InputError(
+                f"{path}: '{shown(places[0])}' holds places (1, 2, 3), not scores; give the table "
+                "of scores, with ranks such as 0.25 or 25%"
+            )
+    else:  # a rank of 1 is possible, so a column that names its language has to hold more
+        columns = {
+            name: meaning
+            for name, meaning in columns.items()
+            if name not in places or (meaning[1][0] and max(_places(rows, name)) == 1)
+        }
+    if len(set(columns.values())) < len(columns):
+        raise InputError(f"{path}: two columns hold the same score; export one task at a time")
+    return columns
+
+
+def _filled(rows: Sequence[Row], column: str) -> list[str]:
+    texts = (row.cells[column].strip().casefold() for row in rows if not row.problem)
+    return [text for text in texts if text not in _MISSING]
+
+
+def _places(rows: Sequence[Row], column: str) -> list[float]:
+    found = map(_PLACE.fullmatch, _filled(rows, column))
+    return [float(each[1].replace(",", ".")) for each in found if each]
+
+
+def _holds_places(rows: Sequence[Row], column: str) -> bool:
+    """Whole numbers, or the halves of shared places, that reach down into the table's length."""
+    places = _places(rows, column)
+    return len(places) == len(_filled(rows, column)) > 0 and min(places) <= len(rows)
 
 
 def _meaning(column: str, long_form: bool) -> tuple[str, Event] | None:
     """The metric, language and target that a column's name stands for."""
     name = _CODABENCH_TASK.sub("", column)
-    if not (match := _METRIC.search(name)) or name == "best rank":
+    found = list(_METRIC.finditer(name))
+    if len(found) != 1 or _NOT_A_SCORE.search(name):  # "MSE rank" is a place
         return None
+    (match,) = found
     rest = re.findall(r"\w[\w.+-]*", f"{name[: match.start()]} {name[match.end() :]}")
     if long_form and rest:
         return None
@@ -79,47 +153,55 @@ def _meaning(column: str, long_form: bool) -> tuple[str, Event] | None:
     return str(match.lastgroup), (language, "_".join(rest))
 
 
+def _in_percent(rows: Sequence[Row], column: str) -> bool:
+    """Whether most of a column's numbers are past 1, as only a percentage or an MSE can be."""
+    above = Counter(abs(v) > 1 for v in map(_value, _filled(rows, column)) if not math.isnan(v))
+    return above[True] > above[False]
+
+
 def _events(
-    row: Row, columns: dict[str, tuple[str, Event]], target: str | None
+    row: Row, columns: _Columns, in_percent: dict[str, bool], target: str | None
 ) -> Iterator[tuple[Event, dict[str, float]]]:
     own_language = row.cells.get("language") or row.cells.get("lang", "")
     own_target = row.cells.get("target") or target or ""
     events: dict[Event, dict[str, float]] = defaultdict(dict)
     for column, (metric, (language, name)) in columns.items():
-        if (text := row.cells[column].strip()).casefold() not in _MISSING:
-            event = (language or own_language, name or own_target)
-            key = shown(event[0].strip().casefold()), shown(event[1].strip().casefold())
-            events[key][metric] = _number(text, column, metric)
+        if (text := row.cells[column].strip()).casefold() in _MISSING:
+            continue
+        low, high = _POSSIBLE.get(metric, (0, 1e10))
+        cell = f"'{shown(text)}' under '{shown(column)}'"
+        if not low <= (value := _value(text)) <= high:
+            raise InputError(f"{cell} is not a possible score")
+        if metric == "rnk" and (value > 1) != in_percent[column]:
+            scale = "percentages" if in_percent[column] else "shares of 1"
+            raise InputError(f"{cell} is on another scale than the other rows, which hold {scale}")
+        event = (language or own_language, name or own_target)
+        events[shown(event[0].strip().casefold()), shown(event[1].strip().casefold())][metric] = (
+            value
+        )
     yield from events.items()
 
 
-def _number(text: str, column: str, metric: str) -> float:
+def _value(text: str) -> float:
     """With a decimal point or comma, and perhaps CodaLab's place in brackets after it."""
-    value = math.nan
     if match := _SCORE.fullmatch(text):
         with suppress(ValueError):
-            value = float(match[1].replace(",", ".").replace("−", "-")) / (100 if match[2] else 1)
-    low, high = _POSSIBLE.get(metric, (0, 1e10))
-    if not low <= value <= high:
-        raise InputError(f"'{shown(text)}' under '{shown(column)}' is not a possible score")
-    return value
+            return float(match[1].replace(",", ".").replace("−", "-")) / (100 if match[2] else 1)
+    return math.nan
 
 
-def _in_time_order(path: Path, rows: Sequence[Row]) -> list[Row]:
-    """By the date where there is one: platforms often sort their exports by score."""
-    if not any(row.cells.get("date", "").strip() for row in rows):
-        return list(rows)
-
-    def moment(row: Row) -> datetime:
-        try:
-            when = datetime.fromisoformat(row.cells["date"].strip().replace("/", "-"))
-        except ValueError:
-            if row.problem:
-                return datetime.min.replace(tzinfo=UTC)
-            raise InputError(
-                f"{path}: {row.place}: cannot tell when '{shown(row.cells['date'])}' is; write "
-                "dates as 2027-01-31 12:00, or remove the column to go by the order of the rows"
-            ) from None
-        return when if when.tzinfo else when.replace(tzinfo=UTC)
-
-    return sorted(rows, key=moment)
+def _in_time_order(path: Path, uploads: Sequence[_Upload], column: str) -> Iterator[Entry]:
+    """By the uploads' numbers or dates, and where those do not tell, by the order of the rows."""
+    teams = [word_key(each.team) for each in uploads]
+    times, reason = [0.0] * len(uploads), ""
+    if uploads and all(each.number is not None for each in uploads):
+        times, reason = [float(each.number or 0) for each in uploads], "has a higher number"
+    elif column:
+        times = upload_times(path, [each.row for each in uploads], teams, column)
+        reason = "has a higher number" if column in NUMBERS else "has a later date"
+    ties = Counter(zip(teams, times, strict=True))
+    for at in sorted(range(len(uploads)), key=times.__getitem__):
+        upload, tied = uploads[at], ties[teams[at], times[at]] > 1
+        why = "is further down the table (a guess: no date or number tells)" if tied else reason
+        for event, scores in upload.scores.items():
+            yield Entry(upload.team, upload.name, event, scores, why_later=why)

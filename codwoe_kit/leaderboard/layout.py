@@ -1,16 +1,23 @@
 """The columns, cells and notes that every rendering for people shows."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 
 from codwoe_kit.errors import shown
+from codwoe_kit.files import limits
 from codwoe_kit.leaderboard.board import Board, Row, Table
-from codwoe_kit.leaderboard.rules import DECIDING
-from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.leaderboard.field import Refusal
+from codwoe_kit.leaderboard.rules import DECIDING, DECIDING_WORDS
+from codwoe_kit.scoring.metrics import METRICS, WORD_METRICS
 from codwoe_kit.scoring.statistics import ALPHA, RESAMPLES
 
 MARK = "*"
+BOUGHT = "†"
+
+_MOST_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -18,7 +25,7 @@ class Cell:
     text: str
     value: float | None = None
     interval: str = ""
-    marked: bool = False
+    mark: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,9 +42,13 @@ def columns_of(table: Table) -> list[Column]:
     """Only those that some row fills."""
     scores = [
         Column(
-            metric.title, partial(_score, key), True, metric.lower_is_better, key not in DECIDING
+            metric.title,
+            partial(_score, key, _digits(table, key)),
+            numeric=True,
+            lower_is_better=metric.lower_is_better,
+            minor=key not in (*DECIDING, *DECIDING_WORDS),
         )
-        for key, metric in METRICS.items()
+        for key, metric in (METRICS | WORD_METRICS).items()
     ]
     columns = [
         Column("#", lambda row: Cell(str(row.place or ""), row.place), numeric=True),
@@ -59,7 +70,7 @@ def notes_of(board: Board) -> list[str]:
     if board.rule == "ksaa":
         notes = [
             f"Teams are ordered by rank, then MSE, then cosine, on their {board.pick} accepted "
-            "upload for each target. Equal scores share a place."
+            "upload for each target. Scores are compared unrounded, and equal ones share a place."
         ]
     else:
         notes = [
@@ -69,18 +80,34 @@ def notes_of(board: Board) -> list[str]:
         ]
     if any(table.overall for table in board.tables):
         notes += ["Overall, each team stands with its better target."]
-    if board.signature:
+    rows = [row for table in board.tables for row in table.rows]
+    if any(row.reference for row in rows):
         unit = "words, each with all its senses" if board.resample == "words" else "items"
         notes += [
             f"Ranges are {1 - ALPHA:.0%} bootstrap intervals ({RESAMPLES:,} resamples of {unit}).",
             "Teams that share a group letter cannot be told apart on rank (paired t-tests, "
             f"Holm's correction, {ALPHA:.0%} level).",
             f"The mean vector row predicts the gold's mean for every item. {MARK} marks a score "
-            "worse than that one, in the upload that earned the rank: rank can be bought with MSE.",
+            "worse than that one: rank can be bought with MSE.",
         ]
-    rows = (row for table in board.tables for row in table.rows)
+    if any(row.rank_bought for row in rows):
+        notes += [
+            f"{BOUGHT} marks a rank earned by another upload, whose own MSE or cosine is worse "
+            "than the mean vector's."
+        ]
+    if any(DECIDING_WORDS[0] in row.scores for row in rows):
+        notes += [
+            "Ranked words are ordered by median rank, then by acc@1, acc@10 and acc@100. A median "
+            f"rank of {limits.RANKED:,} means that half or more of the right words were not given."
+        ]
     cut = (f"{row.team}: {row.note}" for row in rows if row.note != short_note(row))
     return [*notes, *dict.fromkeys(f"{note.removesuffix('.')}." for note in cut)]
+
+
+def left_out(board: Board) -> dict[str, list[Refusal]]:
+    """Under each heading, what does not count."""
+    parts = {"Refused": board.refused, "Not counted": board.passed_over}
+    return {heading: each for heading, each in parts.items() if each}
 
 
 def short_note(row: Row) -> str:
@@ -88,14 +115,40 @@ def short_note(row: Row) -> str:
     return shown(row.note.partition(";")[0], 24)
 
 
-def _score(metric: str, row: Row) -> Cell:
+def _digits(table: Table, metric: str) -> int:
+    """Enough that scores which decide the order do not look equal."""
+    values = {
+        row.scores[metric] for row in table.rows if metric in row.scores and not row.reference
+    }
+    least = 5 if metric == "MSE" and min(values, default=1) < 0.1 else 4
+    if metric == "median_rank":
+        return 1
+    if metric not in (*DECIDING, *DECIDING_WORDS):
+        return least
+    # MSE and cosine decide only among equal ranks.
+    ties = defaultdict(set)
+    for row in (row for row in table.rows if metric in row.scores and not row.reference):
+        before = takewhile(metric.__ne__, (*DECIDING, *DECIDING_WORDS))
+        ties[tuple(row.scores.get(each) for each in before)].add(row.scores[metric])
+    return next(
+        (
+            digits
+            for digits in range(least, _MOST_DIGITS)
+            if all(len({f"{v:.{digits}f}" for v in tied}) == len(tied) for tied in ties.values())
+        ),
+        least,
+    )
+
+
+def _score(metric: str, digits: int, row: Row) -> Cell:
     if (value := row.scores.get(metric)) is None:
         return Cell("")
-    small = metric == "MSE" and value < 0.1
-    digits = 5 if small else 4
-    bounds = [f"{bound:.{digits}f}" for bound in row.intervals.get(metric, ())]
+    bounds = [f"{bound:.{min(digits, 5)}f}" for bound in row.intervals.get(metric, ())]
     interval = f"[{', '.join(bounds)}]" if bounds else ""
-    return Cell(f"{value:.{digits}f}", value, interval, metric in row.worse_than_mean)
+    mark = MARK if metric in row.worse_than_mean else ""
+    if metric == "rnk" and row.rank_bought:
+        mark = BOUGHT
+    return Cell(f"{value:.{digits}f}", value, interval, mark)
 
 
 def _mean_place(row: Row) -> Cell:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from codwoe_kit.leaderboard.board import Board
-from codwoe_kit.leaderboard.layout import MARK, columns_of, notes_of, short_note
+from codwoe_kit.leaderboard.layout import columns_of, left_out, notes_of, short_note
 
 
 @dataclass(frozen=True)
@@ -51,5 +51,5 @@ def as_html(board: Board) -> str:
         notes=notes_of(board),
         columns_of=columns_of,
         short_note=short_note,
-        mark=MARK,
+        left_out=left_out(board),
     )

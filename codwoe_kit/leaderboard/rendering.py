@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from tabulate import tabulate
 
-from codwoe_kit.files.output import write_text
+from codwoe_kit.errors import InputError
+from codwoe_kit.files.output import reading_json, write_text
+from codwoe_kit.files.ownership import Purpose, together
 from codwoe_kit.files.sheets import write_rows
 from codwoe_kit.leaderboard.board import Board, Table
-from codwoe_kit.leaderboard.layout import MARK, Cell, Column, columns_of, notes_of
+from codwoe_kit.leaderboard.layout import BOUGHT, MARK, Cell, Column, columns_of, left_out, notes_of
 from codwoe_kit.leaderboard.page import as_html
-from codwoe_kit.leaderboard.rules import DECIDING
+from codwoe_kit.leaderboard.rules import DECIDING, DECIDING_WORDS
 from codwoe_kit.scoring.metrics import choose_metrics
 
 _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
@@ -24,15 +27,41 @@ _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "[": "{[}",
+    BOUGHT: r"\dag{}",
     "`": r"\textasciigrave{}",
 }
 
 
+def board_files(folder: Path) -> list[Path]:
+    return [folder / f"leaderboard.{suffix}" for suffix in ("html", "json", "md", "tex", "csv")]
+
+
+def has_standings(folder: Path) -> bool:
+    """Whether the folder holds a leaderboard with a team on it."""
+    with suppress(InputError), reading_json(folder / "leaderboard.json") as saved:
+        return bool(saved["tables"])
+    return False
+
+
+def _written_by_version_0_2(path: Path) -> bool:
+    """That kept no record, but wrote all five files beside its JSON."""
+    with suppress(InputError), reading_json(path.with_suffix(".json")) as saved:
+        return saved["format_version"] == 1 and "tables" in saved and "passed_over" not in saved
+    return False
+
+
+LEADERBOARD = Purpose("a leaderboard", _written_by_version_0_2, recorded=True)
+
+
 def write_board(board: Board, folder: Path) -> None:
-    renderers = {"html": as_html, "json": as_json, "md": as_markdown, "tex": as_latex}
-    for suffix, text in {suffix: render(board) for suffix, render in renderers.items()}.items():
-        write_text(folder / f"leaderboard.{suffix}", text + "\n")
-    _write_csv(board, folder / "leaderboard.csv")
+    renderers = {".html": as_html, ".json": as_json, ".md": as_markdown, ".tex": as_latex}
+    with together() as outputs:
+        for path in board_files(folder):
+            draft = outputs.draft(path, LEADERBOARD)
+            if path.suffix in renderers:
+                write_text(draft, renderers[path.suffix](board) + "\n")
+            else:
+                _write_csv(board, draft)
 
 
 def as_json(board: Board) -> str:
@@ -44,9 +73,8 @@ def as_text(board: Board) -> str:
     for table in board.tables:
         columns = [column for column in columns_of(table) if not column.minor]
         parts.append(f"{table.title}\n{_tabulate(table, columns, 'simple', str)}")
-    if board.refused:
-        lines = (f"  {each.team}/{each.upload}: {each.reason}" for each in board.refused)
-        parts.append("\n".join(["Refused:", *lines]))
+    for heading, refusals in left_out(board).items():
+        parts.append("\n  ".join([f"{heading}:", *map(str, refusals)]))
     return "\n\n".join([*parts, "\n".join([*notes_of(board), *_signature(board)])])
 
 
@@ -57,10 +85,10 @@ def as_markdown(board: Board) -> str:
             f"## {_markdown(table.title)}",
             _tabulate(table, columns_of(table), "pipe", _markdown),
         ]
-    if board.refused:
-        rows = [[_markdown(text) for text in vars(each).values()] for each in board.refused]
+    for heading, refusals in left_out(board).items():
+        rows = [[_markdown(text) for text in vars(each).values()] for each in refusals]
         header = ["team", "upload", "reason"]
-        parts += ["## Refused", tabulate(rows, header, "pipe", disable_numparse=True)]
+        parts += [f"## {heading}", tabulate(rows, header, "pipe", disable_numparse=True)]
     return "\n\n".join([*parts, *map(_markdown, notes_of(board)), *_signature(board, "`")])
 
 
@@ -89,7 +117,8 @@ def as_latex(board: Board) -> str:
                 ]
             )
         )
-    parts += [f"% Refused: {_latex(' / '.join(vars(each).values()))}" for each in board.refused]
+    for heading, refusals in left_out(board).items():
+        parts += [f"% {heading}: {_latex(str(each))}" for each in refusals]
     return "\n\n".join(parts)
 
 
@@ -100,7 +129,7 @@ def _signature(board: Board, quote: str = "") -> list[str]:
 def _tabulate(table: Table, columns: list[Column], style: str, escape: Callable[[str], str]) -> str:
     def text(cell: Cell, column: Column) -> str:
         interval = "" if column.minor else cell.interval
-        return f"{escape(MARK * cell.marked + cell.text)} {interval}".strip()
+        return f"{escape(cell.mark + cell.text)} {interval}".strip()
 
     arrows = {True: " (-)", False: " (+)", None: ""}
     return tabulate(
@@ -125,7 +154,8 @@ def _latex_cell(cell: Cell) -> str:
     if cell.value is None:
         return _latex(cell.text)
     interval = rf" {{\tiny ${cell.interval}$}}" if cell.interval else ""
-    return f"${'{}^{*}' * cell.marked}{cell.text}${interval}"
+    mark = {MARK: "{}^{*}", BOUGHT: r"{}^{\dagger}", "": ""}[cell.mark]
+    return f"${mark}{cell.text}${interval}"
 
 
 def _latex_heading(column: Column) -> str:
@@ -140,6 +170,8 @@ def _write_csv(board: Board, path: Path) -> None:
     if board.rule == "codwoe":
         header += [*(f"{metric}_place" for metric in DECIDING), "mean_place"]
     header += ["groups", "worse_than_mean", "reason", "signature", "note"]
+    if any(DECIDING_WORDS[0] in row.scores for table in board.tables for row in table.rows):
+        header += DECIDING_WORDS
     records = ({**record, "signature": board.signature} for record in _records(board))
     cells = ([record.get(key) for key in header] for record in records)
     write_rows(path, header, (["" if each is None else str(each) for each in row] for row in cells))
@@ -154,5 +186,5 @@ def _records(board: Board) -> Iterator[dict[str, object]]:
                 record |= {f"{metric}_low": low, f"{metric}_high": high}
             record |= {f"{metric}_place": place for metric, place in row.places.items()}
             yield record | {key: " ".join(vars(row)[key]) for key in ("groups", "worse_than_mean")}
-    for refusal in board.refused:
-        yield {"table": "refused", **vars(refusal)}
+    for heading, refusals in left_out(board).items():
+        yield from ({"table": heading.lower(), **vars(each)} for each in refusals)

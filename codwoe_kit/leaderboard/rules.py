@@ -10,9 +10,11 @@ from statistics import mean
 from typing import Any
 
 from codwoe_kit.leaderboard.field import Entry
-from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.scoring.metrics import ALL_METRICS, WORD_METRICS
 
 DECIDING = ("rnk", "MSE", "cos")
+DECIDING_WORDS = tuple(WORD_METRICS)
+"""Ranked words have none of those, and go by these in turn under either rule."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ def ksaa(entries: Iterable[Entry], *, best: bool) -> list[Standing]:
     places = _shared_places([_merit(entry) for entry in picked])
     return [
         Standing(
-            place if "rnk" in each.scores else None, each.team, dict.fromkeys(each.scores, each)
+            place if {"rnk", "median_rank"} & set(each.scores) else None,
+            each.team,
+            dict.fromkeys(each.scores, each),
         )
         for place, each in zip(places, picked, strict=True)
     ]
@@ -53,7 +57,7 @@ def codwoe(places: Mapping[Entry, Mapping[str, int]]) -> list[Standing]:
     for team, own in _by_team(places).items():
         counted = {
             metric: min(having, key=partial(_cost, metric=metric))
-            for metric in METRICS
+            for metric in ALL_METRICS
             if (having := [entry for entry in own if metric in entry.scores])
         }
         best = {metric: places[counted[metric]][metric] for metric in DECIDING if metric in counted}
@@ -82,11 +86,11 @@ def codwoe_places(entries: Sequence[Entry]) -> dict[Entry, dict[str, int]]:
 def _cost(entry: Entry, metric: str) -> float:
     if metric not in entry.scores:
         return math.inf
-    return entry.scores[metric] * (1 if METRICS[metric].lower_is_better else -1)
+    return entry.scores[metric] * (1 if ALL_METRICS[metric].lower_is_better else -1)
 
 
 def _merit(entry: Entry) -> tuple[float, ...]:
-    return tuple(_cost(entry, metric) for metric in DECIDING)
+    return tuple(_cost(entry, metric) for metric in (*DECIDING, *DECIDING_WORDS))
 
 
 def _by_team(entries: Iterable[Entry]) -> dict[str, list[Entry]]:

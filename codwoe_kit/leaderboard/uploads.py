@@ -1,137 +1,120 @@
-"""Scores a folder of teams' uploads. They are only ever read as data."""
+"""Scores the teams' uploads. They are only ever read as data."""
 
 import logging
-import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from multiprocessing import get_context
-from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.teams import is_own_file, read_note
-from codwoe_kit.launch import cores_to_fork_on
+from codwoe_kit.launch import cores_to_fork_on, follow_parent
 from codwoe_kit.leaderboard.field import Entry, Field, Refusal
+from codwoe_kit.leaderboard.teams import Found, TeamFile
+from codwoe_kit.leaderboard.upload_order import in_order
 from codwoe_kit.scoring.gold import Gold
-from codwoe_kit.scoring.scores import Scores, read_both, score_checked, score_constant, signature
+from codwoe_kit.scoring.scores import Scores, score, score_mean_vector, signature
 
 log = logging.getLogger(__name__)
 
 REFERENCE = "mean vector"
 
+_MEANT_AS_UPLOAD = {*SUFFIXES, *COMPRESSIONS, ".zip", ".tar", ".7z", ".rar", ".npy", ".npz"}
 _MAX_WORKERS = 4
 _shared: list[Gold] = []
 """A worker's gold."""
 
 
-def find_uploads(
-    folder: Path, task: str | None, likely_task: str, *, skip: Path
-) -> list[tuple[str, Path]]:
-    """Each upload with its team, which is empty for a file in no team's folder.
-
-    Without `task`, those directly in the teams' folders or, if there are none, `likely_task`'s.
-    """
-    teams = [
-        path for path in _visible(folder) if path.is_dir() and path.resolve() != skip.resolve()
-    ]
-    direct, nested = (
-        [(team.name, path) for team in teams for path in _files(team / name)]
-        for name in ("", task or likely_task)
-    )
-    found, passed_over = (nested, direct) if task or not direct else (direct, nested)
-    if not found:
-        others = sorted({path.name for team in teams for path in _visible(team) if _files(path)})
-        hint = f"; --task can be {listed(others)}" if others else ""
-        where = f"<team>/{shown(task)}/" if task else "<team>/"
-        raise InputError(f"{folder}: no JSON or zip upload in any {where}{hint}")
-    if passed_over:
-        names = listed((path.relative_to(folder) for _, path in passed_over), 3)
-        log.info(f"note: not counted {'with' if task else 'without'} --task: {names}")
-    return found + [("", path) for path in _files(folder)]
-
-
-def score_uploads(folder: Path, uploads: Sequence[tuple[str, Path]], gold: Gold) -> Field:
-    gold.require_vectors(gold.entries)
+def score_uploads(found: Found, gold: Gold, order: str | None) -> Field:
+    """`order` is that of `in_order`."""
     gold.prepare()
-    entries: list[Entry] = []
-    refused = []
-    jobs = [(folder / team if team else None, path) for team, path in uploads]
-    for (team, path), outcome in zip(uploads, _outcomes(jobs, gold), strict=True):
-        names = shown(team, 255), shown(path.name, 255)
-        if isinstance(outcome, str):
-            refused.append(Refusal(*names, outcome))
+    accepted: dict[TeamFile, Scores] = {}
+    refused, passed_over = list(found.refused), list(found.passed_over)
+    other_files = defaultdict(list)
+    for file, outcome in zip(found.files, _outcomes(found.files, gold), strict=True):
+        if isinstance(outcome, Scores):
+            accepted[file] = outcome
+            notes = (_without_folders(note, file) for note in outcome.notes)
+            passed_over += [Refusal(file.team_name, file.name, f"in part: {n}") for n in notes]
+        elif {format_suffix(file.path), file.path.suffix.lower()} & _MEANT_AS_UPLOAD:
+            refused.append(Refusal(file.team_name, file.name, outcome))
         else:
-            entries += _entries(*names, outcome, read_note(folder / team, path))
+            other_files[file.team_name].append((file.name, outcome))
+    for team, files in other_files.items():
+        if len(files) == 1:
+            passed_over.append(Refusal(team, *files[0]))
+        else:
+            names = listed((name for name, _ in files), 50)
+            passed_over.append(Refusal(team, names, "none is a JSON upload for this task"))
+    entries = [
+        entry
+        for file, why_later in in_order(accepted, order)
+        for entry in _entries(
+            file.team_name, file.name, accepted[file], read_note(file.team, file.path), why_later
+        )
+    ]
     languages = {entry.event[0] for entry in entries} or set(gold.entries)
     references = {
         entry.event: entry
         for language in languages
-        for entry in _entries(REFERENCE, "", score_constant(gold.entries[language], gold))
+        for entry in _entries(
+            REFERENCE, "", score_mean_vector(gold, language, gold.entries[language].vectors)
+        )
     }
     units = {event: gold.units(*event) for event in references}
-    return Field(entries, refused, signature(gold, languages), references, units)
+    return Field(entries, refused, passed_over, signature(gold, languages), references, units)
 
 
-def _visible(folder: Path) -> list[Path]:
-    """In natural order: run2 before run10."""
-
-    def natural(path: Path) -> tuple[list[object], str]:
-        parts = re.split(r"([0-9]+)", path.stem.casefold())
-        return [int(part) if n % 2 else part for n, part in enumerate(parts)], path.name
-
-    paths = (p for p in folder.iterdir() if not p.name.startswith(".") and p.name != "__MACOSX")
-    return sorted(paths, key=natural)
-
-
-def _files(folder: Path) -> list[Path]:
-    paths = _visible(folder) if folder.is_dir() else []
-    return [
-        path for path in paths if path.suffix.lower() in {*SUFFIXES, ".zip"} and not path.is_dir()
-    ]
-
-
-def _entries(team: str, upload: str, scores: Scores, note: str = "") -> Iterator[Entry]:
+def _entries(
+    team: str, upload: str, scores: Scores, note: str = "", why_later: str = ""
+) -> Iterator[Entry]:
     for result in scores.results:
         event = result.language, result.target
-        yield Entry(team, upload, event, result.means, result.per_item, note)
+        yield Entry(team, upload, event, result.means, result.per_item, note, why_later)
 
 
-def _outcomes(jobs: Sequence[tuple[Path | None, Path]], gold: Gold) -> list[Scores | str]:
+def _outcomes(files: Sequence[TeamFile], gold: Gold) -> list[Scores | str]:
     """On Linux in forked workers, which share the prepared gold and take one core each."""
     cores = cores_to_fork_on()
-    large = sum(path.stat().st_size for _, path in jobs if path.exists()) > 2**24
-    workers = min(cores, len(jobs), _MAX_WORKERS) if large else 1
-    if workers == 1:
-        return [_outcome(*job, gold) for job in jobs]
-    with ProcessPoolExecutor(
-        workers, get_context("fork"), _adopt, (gold, cores // workers)
-    ) as pool:
-        return list(pool.map(_work, jobs))
+    large = sum(file.path.stat().st_size for file in files if file.path.exists()) > 2**24
+    outcomes: list[Scores | str] = []
+    if large and (workers := min(cores, len(files), _MAX_WORKERS)) > 1:
+        pool = ProcessPoolExecutor(workers, get_context("fork"), _adopt, (gold, cores // workers))
+        try:
+            with suppress(BrokenProcessPool):
+                outcomes.extend(pool.map(_work, files))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if len(outcomes) < len(files):
+            log.info("note: a worker was killed, perhaps for lack of memory; going on with one")
+    return outcomes + [_outcome(file, gold) for file in files[len(outcomes) :]]
 
 
 def _adopt(gold: Gold, threads: int) -> None:
+    follow_parent()
     _shared.append(gold)
     threadpool_limits(threads)
 
 
-def _work(job: tuple[Path | None, Path]) -> Scores | str:
-    return _outcome(*job, _shared[0])
+def _work(file: TeamFile) -> Scores | str:
+    return _outcome(file, _shared[0])
 
 
-def _outcome(team: Path | None, path: Path, gold: Gold) -> Scores | str:
-    """The scores, or a reason fit to publish: it names no folder of the organiser's."""
-    if team is None:
-        return "is in no team's folder"
-    if not is_own_file(path, team):
-        return "is not a file in the team's folder, but a link or the like"
+def _outcome(file: TeamFile, gold: Gold) -> Scores | str:
+    if not is_own_file(file.path, file.team):
+        return "is not a file in the team's folder, but a link, a hidden folder or the like"
     try:
-        upload, _ = read_both(path, gold)
+        return score(file.path, gold)
     except InputError as error:
-        return "; ".join(error.problems).replace(shown(path, 500), shown(path.name, 255))
-    files = [replace(file, ranked=None) for file in upload.files if file.vectors]
-    if not files:
-        return "holds only ranked words, and the board ranks vectors"
-    return score_checked(replace(upload, files=files), gold)
+        return _without_folders("; ".join(error.problems), file)
+
+
+def _without_folders(message: str, file: TeamFile) -> str:
+    """Fit to publish: it names no folder of the organiser's."""
+    return message.replace(shown(file.path, 500), file.name)

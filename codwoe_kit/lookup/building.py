@@ -1,7 +1,6 @@
 """Builds an index: the lexicon, its vectors, and copies of the models that read a query."""
 
 import logging
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +25,7 @@ from codwoe_kit.lookup.readers import (
     open_readers,
 )
 from codwoe_kit.systems import own
-from codwoe_kit.systems.manifest import finished_manifest
+from codwoe_kit.systems.manifest import copy_model, finished_manifest
 from codwoe_kit.training.checkpoints import Tensors, save_tensors
 from codwoe_kit.version import __version__
 
@@ -59,7 +58,7 @@ def build_index(plan: Plan, folder: Path, parts: Parts) -> Lexicon:
     with whole(folder) as draft:
         draft.mkdir()
         if plan.model:
-            shutil.copytree(plan.model, draft / MODEL, ignore=shutil.ignore_patterns(".*"))
+            copy_model(plan.model, draft / MODEL)
         copy_pretrained(names.get(ENCODER, ""), masked, draft)
         readers = open_readers(draft, list(names), lexicon.words, plan.device)
         save_tensors(draft / VECTORS, _vectors(lexicon, readers, plan, parts))

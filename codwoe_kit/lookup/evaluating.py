@@ -8,11 +8,13 @@ import numpy as np
 from tqdm import tqdm
 
 from codwoe_kit.errors import InputError, Problems, shown
+from codwoe_kit.files import limits
 from codwoe_kit.files.sheets import (
     REPEATED_HEADER,
     WORKBOOKS,
     NoHeaderError,
     Row,
+    kind_of,
     read_rows,
     split_lines,
 )
@@ -32,7 +34,7 @@ def read_descriptions(path: Path) -> Pairs:
     try:
         rows = list(read_rows(path, ["word", "description"]))
     except NoHeaderError as error:
-        rows = [] if path.suffix.lower() in WORKBOOKS else _without_header(path)
+        rows = [] if kind_of(path) in WORKBOOKS else _without_header(path)
         if all(row.problem for row in rows):
             raise InputError(f"{error}; without one, put a tab after each word") from None
     pairs, problems = [], Problems()
@@ -54,8 +56,9 @@ def evaluate(index: "Index", pairs: Pairs, count: int) -> dict[str, float]:
             found = [match.word for match in index.search(description, count)]
         except InputError as error:
             raise InputError(f"'{shown(word)}': {error}") from error
-        ranks.append(rank_in_lists([found], [word]))
-    return averages(word_values(Placing(np.concatenate(ranks))))
+        ranks.append(rank_in_lists([found], [word], index.language))
+    placing = Placing(np.concatenate(ranks), float(limits.RANKED))
+    return averages(word_values(placing), placing.absent)
 
 
 def _without_header(path: Path) -> list[Row]:

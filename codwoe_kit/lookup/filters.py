@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from codwoe_kit.arabic.normalising import fold_letters
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.ranked import word_key
 
 _LONGEST = 100
 
 
-def letters(word: str) -> str:
-    return fold_letters(word_key(word))
+def letters(word: str, language: str) -> str:
+    return fold_letters(word_key(word, language))
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,11 @@ class Filters:
         if max(map(len, (self.pos, self.starts, self.pattern))) > _LONGEST:
             raise InputError(f"a filter is longer than the limit of {_LONGEST} characters")
 
-    def spelling(self) -> Callable[[str], bool]:
+    def spelling(self, language: str) -> Callable[[str], bool]:
         """A test of a word's `letters`. Spaces and hyphens add nothing to its length."""
-        pattern = letters(self.pattern).replace("؟", "?").replace("[", "[[]")
-        matches, start = re.compile(fnmatch.translate(pattern or "*")).match, letters(self.starts)
+        pattern = letters(self.pattern, language).replace("؟", "?").replace("[", "[[]")
+        matches = re.compile(fnmatch.translate(pattern or "*")).match
+        start = letters(self.starts, language)
         return lambda word: (
             word.startswith(start)
             and (not self.length or len(word) - word.count(" ") - word.count("-") == self.length)

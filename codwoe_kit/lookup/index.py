@@ -12,12 +12,12 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import words
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.building.senses import tidy
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.output import reading, reading_json
-from codwoe_kit.files.ranked import word_key
 from codwoe_kit.lookup.filters import Filters, letters
 from codwoe_kit.lookup.lexicon import Lexicon, lemma_key
 from codwoe_kit.lookup.readers import open_readers
@@ -56,12 +56,12 @@ class Index:
             self._gloss = torch.tensor([gloss for _, gloss, _ in lexicon.senses])
             self._inflected = torch.tensor(lexicon.inflected, dtype=torch.long)
             self._starts = np.searchsorted(self._owner.numpy(), np.arange(len(lexicon.words) + 1))
-            self._pos = np.array([pos.casefold() for _, _, pos in lexicon.senses], object)
+            self._pos = np.array([word_key(pos) for _, _, pos in lexicon.senses], object)
             self.parts_of_speech: list[str] = sorted(set(self._pos) - {""})
-            self._letters = list(map(letters, lexicon.words))
+            self._letters = [letters(word, self.language) for word in lexicon.words]
             self._by_key, self._by_lemma = defaultdict(list), defaultdict(list)
             for row, (word, lemma) in enumerate(zip(lexicon.words, lexicon.lemmas, strict=True)):
-                self._by_key[word_key(word)].append(row)
+                self._by_key[word_key(word, self.language)].append(row)
                 self._by_lemma[lemma].append(row)
         self._readers = open_readers(folder, parts, lexicon.words, device)
         self._lock = threading.Lock()
@@ -74,7 +74,7 @@ class Index:
     ) -> list[Match]:
         """The best words first, each once."""
         filters = filters or Filters()
-        query, pos = self._checked(description, count), filters.pos.strip().casefold()
+        query, pos = self._checked(description, count), word_key(filters.pos)
         if pos and pos not in self.parts_of_speech:
             choices = listed(self.parts_of_speech)
             raise InputError(f"no part of speech '{shown(pos)}'; this dictionary has {choices}")
@@ -88,7 +88,7 @@ class Index:
                 scores, senses = self._scored(query, wanted)
             if pos:
                 scores[self._best(senses) == -torch.inf] = -torch.inf
-        fits, values, likeness = filters.spelling(), scores.numpy(), senses.numpy()
+        fits, values, likeness = filters.spelling(self.language), scores.numpy(), senses.numpy()
         order = np.argsort(-values)[: np.count_nonzero(values > -np.inf)]
         rows = islice((row for row in map(int, order) if fits(self._letters[row])), count)
         return [self._match(row, float(values[row]), likeness) for row in rows]
@@ -100,7 +100,7 @@ class Index:
             )
         if not 1 <= count <= limits.RANKED:
             raise InputError(f"the number of results must be from 1 to {limits.RANKED:,}")
-        if not words(query := tidy(description)):
+        if not words(query := tidy(description, self.language)):
             raise InputError("describe the word: the description holds no letters")
         return query
 
@@ -127,7 +127,7 @@ class Index:
         scores[self._inflected] += _INFLECTED
         used = words(query)
         for rows_of, keys, weight in (
-            (self._by_key, map(word_key, used), _IN_QUERY),
+            (self._by_key, (word_key(word, self.language) for word in used), _IN_QUERY),
             (self._by_lemma, (lemma_key(word, self.language) for word in used), _LEMMA_IN_QUERY),
         ):
             scores[[row for key in set(keys) for row in rows_of.get(key, ())]] += weight
@@ -138,9 +138,8 @@ class Index:
         assert self._readers.ranker
         scores = torch.full((len(self._letters),), -torch.inf)
         for place, word in enumerate(self._readers.ranker([query], count)[0]):
-            scores[
-                [r for r in self._by_key[word_key(word)] if self.lexicon.words[r] == word]
-            ] = -place
+            alike = self._by_key[word_key(word, self.language)]
+            scores[[row for row in alike if self.lexicon.words[row] == word]] = -place
         return scores
 
     def _best(self, senses: Tensor) -> Tensor:

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simplemma import lemmatize
-
-from codwoe_kit.arabic.stemming import simplemma_languages
+from codwoe_kit.arabic.stemming import lemma
+from codwoe_kit.arabic.word_keys import lower_case, word_key
 from codwoe_kit.building.senses import Sense, tidy
-from codwoe_kit.files.ranked import word_key
 
 Meaning = tuple[str, str]
 """A gloss and its part of speech."""
@@ -27,8 +25,7 @@ class Lexicon:
 
 def lemma_key(word: str, language: str) -> str:
     """The word's own key, in a language that simplemma does not know."""
-    key, code = word_key(word), language.partition("-")[0]
-    return word_key(lemmatize(key, code)) if key and code in simplemma_languages() else key
+    return word_key(lemma(word_key(word, language), language), language)
 
 
 def make_lexicon(senses: Sequence[Sense], listed: Sequence[str] | None, language: str) -> Lexicon:
@@ -38,16 +35,17 @@ def make_lexicon(senses: Sequence[Sense], listed: Sequence[str] | None, language
         glosses = filter(None, [sense.gloss, sense.asked.gloss])
         meanings = dict.fromkeys((gloss, sense.pos) for gloss in glosses)
         exact[sense.word] |= meanings
-        any_case[sense.word.casefold()] |= meanings
-        bare[word_key(sense.word)] |= meanings
+        any_case[lower_case(sense.word, language)] |= meanings
+        bare[word_key(sense.word, language)] |= meanings
     words = list(listed or exact)
     lemmas = [lemma_key(word, language) for word in words]
     numbers: dict[str, int] = {}
     found, inflected = [], []
-    for row, (word, lemma) in enumerate(zip(words, lemmas, strict=True)):
-        own = any_case.get(tidy(word).casefold()) or bare.get(word_key(word))
+    for row, (word, key) in enumerate(zip(words, lemmas, strict=True)):
+        own = any_case.get(lower_case(tidy(word, language), language))
+        own = own or bare.get(word_key(word, language))
         own = own if listed else exact[word]
-        if not own and (own := bare.get(lemma)):
+        if not own and (own := bare.get(key)):
             inflected.append(row)
         found += [(row, numbers.setdefault(gloss, len(numbers)), pos) for gloss, pos in own or ()]
     return Lexicon(words, list(numbers), found, inflected, lemmas)

@@ -17,7 +17,7 @@ from codwoe_kit.files.entries import Entries, checked_answers, read_answers
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.submissions import Expected
 from codwoe_kit.files.tables import peek_table
-from codwoe_kit.files.tasks import find_gold
+from codwoe_kit.files.tasks import find_gold, split_named
 from codwoe_kit.scoring.metrics import Comparison
 from codwoe_kit.scoring.ranking import Directions, Rows, find_directions, place
 
@@ -47,15 +47,11 @@ class Gold:
 
     def expected(self) -> dict[str, Expected]:
         return {
-            language: Expected(each.ids, each.dimensions, all(each.headwords))
+            language: Expected(
+                each.ids, each.dimensions, all(each.headwords), split_named(each.source)
+            )
             for language, each in self.entries.items()
         }
-
-    def require_vectors(self, languages: Iterable[str]) -> None:
-        """Gold of words alone can score nothing but ranked words."""
-        for language in languages:
-            if not (entries := self.entries[language]).vectors:
-                raise GoldError(f"{entries.source}: holds no vectors, only words")
 
     def words(self, language: str) -> list[str]:
         with _blaming_gold():

@@ -28,6 +28,8 @@ class Placing:
     """Where each item's own word came, from 0: all that a word metric is computed from."""
 
     rank: Floats
+    absent: float
+    """The rank that stands for a word that was not there at all."""
     common: Floats | None = None
     """1 where the word is among the commonest, else NaN, which no average counts."""
 
@@ -39,7 +41,8 @@ class Metric:
     lower_is_better: bool
     per_item: Callable[[Any], Floats]
     default: bool = True
-    average: Callable[[Floats], Any] = np.mean
+    median: bool = False
+    """Whether the score is the median of the items' ranks, not the mean of their values."""
 
 
 def _precision_at(k: int) -> Metric:
@@ -77,7 +80,7 @@ def _on_common_words(metric: Metric) -> Metric:
 WORD_METRICS = {
     metric.key: metric
     for metric in (
-        Metric("median_rank", "median rank", True, lambda p: p.rank, average=np.median),
+        Metric("median_rank", "median rank", True, lambda p: p.rank, median=True),
         *map(_accuracy_at, (1, 10, 100)),
     )
 }
@@ -90,10 +93,21 @@ def word_values(placing: Placing) -> dict[str, Floats]:
     return {key: metric.per_item(placing) for key, metric in metrics.items()}
 
 
-def averages(per_item: Mapping[str, Floats]) -> dict[str, float]:
-    """Without the metrics that no item counts for."""
+def averages(per_item: Mapping[str, Floats], absent: float = np.inf) -> dict[str, float]:
+    """Without the metrics that no item counts for. `absent` is a `Placing`'s."""
     counted = {key: values[~np.isnan(values)] for key, values in per_item.items()}
-    return {key: float(ALL_METRICS[key].average(v)) for key, v in counted.items() if len(v)}
+    return {
+        key: _median_rank(values, absent) if ALL_METRICS[key].median else float(values.mean())
+        for key, values in counted.items()
+        if len(values)
+    }
+
+
+def _median_rank(ranks: Floats, absent: float) -> float:
+    """`absent` is no rank, so it is never averaged with one."""
+    return (
+        absent if np.count_nonzero(ranks >= absent) * 2 >= len(ranks) else float(np.median(ranks))
+    )
 
 
 def choose_metrics(keys: Iterable[str] | None) -> list[Metric]:

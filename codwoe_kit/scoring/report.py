@@ -8,6 +8,7 @@ import numpy as np
 
 from codwoe_kit.errors import shown
 from codwoe_kit.files.output import write_json, write_text
+from codwoe_kit.files.ownership import Purpose, is_replaceable
 from codwoe_kit.scoring.metrics import ALL_METRICS, COMMON_METRICS, METRICS, WORD_METRICS
 from codwoe_kit.scoring.scores import Scores
 
@@ -42,7 +43,7 @@ def cells(means: Mapping[str, float]) -> dict[str, str]:
     """Under each metric's title, with the direction in which it is better."""
     return {
         f"{metric.title} ({'-' if metric.lower_is_better else '+'})": (
-            f"{value:.1f}" if metric.key.endswith("median_rank") else f"{value:.6f}"
+            f"{value:.1f}" if metric.median else f"{value:.6f}"
         )
         for metric, value in ((ALL_METRICS[key], value) for key, value in means.items())
     }
@@ -83,9 +84,17 @@ def write_scores(path: Path, scores: Scores) -> None:
         write_text(path, "".join(f"{key}: {value:.10f}\n" for key, value in scores.items()))
 
 
+def _holds_scores(path: Path) -> bool:
+    if path.stat().st_size >= 2**20:
+        return False
+    lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+    return all(map(_SCORE_LINE.fullmatch, lines))
+
+
+SCORES_FILE = Purpose("a scores file", _holds_scores, suffixes=(".txt", ".json"))
+
+
 def remove_scores(path: Path) -> None:
     """Remove an earlier upload's scores, lest they pass for a refused one's. Other files stay."""
-    if path.is_file() and path.stat().st_size < 2**20:
-        lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
-        if all(map(_SCORE_LINE.fullmatch, lines)):
-            path.unlink()
+    if path.is_file() and path.stat().st_size and is_replaceable(path, SCORES_FILE):
+        path.unlink()

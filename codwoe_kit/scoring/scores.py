@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from codwoe_kit.errors import InputError, listed, plural, shown
+from codwoe_kit.files import limits
 from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.ranked import WORDS
@@ -30,11 +31,13 @@ class Result:
     """For each metric, one value for each of `ids`."""
     labels: Mapping[str, Sequence[str | None]]
     """What the gold says of each item: its `step` and its `pos`."""
+    absent_rank: float = np.inf
+    """The word rank that stands for a word that was not there at all."""
 
     @property
     def means(self) -> dict[str, float]:
         """Each metric's score: the mean of its values, or for a median rank their median."""
-        return averages(self.per_item)
+        return averages(self.per_item, self.absent_rank)
 
     def by(self, label: str) -> dict[str, "Result"]:
         """The items of each `step` or `pos`, still ranked among all the gold items."""
@@ -107,8 +110,6 @@ def read_both(
 ) -> tuple[Submission, Gold]:
     if isinstance(submission, str | os.PathLike):
         upload = read_upload(Path(submission))
-        if not upload.tables:
-            raise InputError(*upload.unreadable)
         if not isinstance(gold, Gold):
             gold = load_gold(gold, only={table.language for table in upload.tables})
     else:
@@ -123,12 +124,12 @@ def read_both(
     return check_upload(upload, gold.expected()), gold
 
 
-def score_constant(train: Entries, gold: Gold) -> Scores:
-    """The scores of predicting `train`'s mean vector for every item: the floor to beat."""
-    ids = gold.entries[train.language].ids
-    means = {target: vectors.mean(axis=0) for target, vectors in train.vectors.items()}
-    vectors = {key: np.broadcast_to(mean, (len(ids), len(mean))) for key, mean in means.items()}
-    return score_checked(Submission([Entries(train.language, ids, vectors)], ()), gold)
+def score_mean_vector(gold: Gold, language: str, targets: Iterable[str]) -> Scores:
+    """The scores of predicting the gold's mean vector for every item: the floor to beat."""
+    truth = gold.entries[language]
+    matrices = {target: truth.vectors[target] for target in targets}
+    vectors = {key: np.broadcast_to(v.mean(axis=0), v.shape) for key, v in matrices.items()}
+    return score_checked(Submission([Entries(language, truth.ids, vectors)], ()), gold)
 
 
 def score_checked(
@@ -146,15 +147,19 @@ def score_checked(
     for file in submission.files:
         values: dict[str, dict[str, Floats]] = {}
         for target, predicted in file.vectors.items():
-            gold.require_vectors([file.language])
             comparison = gold.compare(file.language, target, predicted)
             values[target] = {metric.key: metric.per_item(comparison) for metric in chosen}
+        absent = dict.fromkeys(values, np.inf)
         for target, placing in _place_words(file, gold, vocabulary, notes):
+            absent[target] = placing.absent
             values.setdefault(target, {}).update(word_values(placing))
             with_words.add(file.language)
         texts = gold.entries[file.language].texts
         labels = {label: texts[label] for label in LABELS if label in texts}
-        results += [Result(file.language, t, file.ids, each, labels) for t, each in values.items()]
+        results += [
+            Result(file.language, target, file.ids, each, labels, absent[target])
+            for target, each in values.items()
+        ]
     if vocabulary and not with_words:
         raise InputError("the submission does not predict the target that the vocabulary fits")
     results.sort(key=lambda result: (result.language, result.target))
@@ -169,16 +174,17 @@ def _place_words(
 ) -> Iterator[tuple[str, Placing]]:
     common = None
     if vocabulary:
-        rows = vocabulary.rows(gold.words(file.language))
+        rows = vocabulary.rows(gold.words(file.language), file.language)
         common = np.where((rows >= 0) & (rows < vocabulary.common), 1, np.nan)
         target = file.vectors and vocabulary.target(gold.entries[file.language].dimensions)
         if isinstance(target, str) and target in file.vectors:
             if lacking := int((rows < 0).sum()):
                 notes.append(f"{plural(lacking, 'item')} ranked last: not in the vocabulary")
             ranks = rank_in_vocabulary(file.vectors[target], rows, vocabulary.vectors.matrix)
-            yield target, Placing(ranks, common)
+            yield target, Placing(ranks, float(len(vocabulary.vectors.matrix)), common)
     if file.ranked is not None:
-        yield WORDS, Placing(rank_in_lists(file.ranked, gold.words(file.language)), common)
+        ranks = rank_in_lists(file.ranked, gold.words(file.language), file.language)
+        yield WORDS, Placing(ranks, float(limits.RANKED), common)
 
 
 def signature(gold: Gold, languages: Collection[str]) -> str:

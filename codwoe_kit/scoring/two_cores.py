@@ -7,6 +7,7 @@ import mmap
 import os
 import pickle
 import signal
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import pairwise
@@ -31,8 +32,6 @@ def read_files(
         return read_both(submission, gold)
     with _reading(gold) as wait:
         upload = read_upload(submission)
-        if not upload.tables:
-            raise InputError(*upload.unreadable)
         meanwhile()
         loaded = wait()
     checked = check_upload(upload, loaded.expected())
@@ -51,7 +50,7 @@ def _worthwhile(gold: Path) -> bool:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[Callable[[], Gold]]:
-    with os.fdopen(os.memfd_create("gold"), "w+b") as shared:
+    with tempfile.TemporaryFile() as shared:
         if not (child := os.fork()):
             try:
                 _hand_over(load_gold(path), shared)

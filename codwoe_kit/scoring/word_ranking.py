@@ -4,15 +4,15 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError, listed
 from codwoe_kit.files import limits
 from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.ranked import word_key
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 from codwoe_kit.scoring.ranking import (
     BLOCK,
@@ -38,9 +38,9 @@ class Vocabulary:
     vectors: WordVectors
     common: int = COMMON
 
-    def rows(self, words: Sequence[str]) -> Rows:
+    def rows(self, words: Sequence[str], language: str) -> Rows:
         """-1 for a word that it lacks."""
-        found = map(cache(self.vectors.find_phrase), words)
+        found = map(cache(partial(self.vectors.find, language=language)), words)
         return np.array([-1 if row is None else row for row in found], np.intp)
 
     def target(self, dimensions: Mapping[str, int]) -> str:
@@ -66,9 +66,10 @@ def load_vocabulary(path: str | Path, common: int = COMMON, kind: str | None = N
     return Vocabulary(load_vectors(Path(path), kind), common)
 
 
-def rank_in_lists(lists: Sequence[Sequence[str]], answers: Sequence[str]) -> Floats:
+def rank_in_lists(lists: Sequence[Sequence[str]], answers: Sequence[str], language: str) -> Floats:
     """How many guesses come before the answer. An absent one ranks after the longest list."""
-    key, ranks = cache(word_key), np.full(len(answers), float(limits.RANKED))
+    key = cache(partial(word_key, language=language))
+    ranks = np.full(len(answers), float(limits.RANKED))
     for row, (guesses, answer) in enumerate(zip(lists, answers, strict=True)):
         if (wanted := key(answer)) in (keys := list(map(key, guesses))):
             ranks[row] = keys.index(wanted)

@@ -31,6 +31,8 @@ class Settings(EncoderSettings):
     synonyms: str = ""
     """A dictionary, such as a WordNet folder, whose words with one gloss are synonyms."""
 
+    FILES = ("encoder", "synonyms")
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("augmentations", {*self.changes} <= {*CHANGES}, f"among {listed(CHANGES)}")

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from codwoe_kit.arabic.normalising import WORD, spelling
+from codwoe_kit.arabic.normalising import WORD
+from codwoe_kit.arabic.word_keys import loose_key
 
 Synonyms = Mapping[str, Sequence[str]]
-"""For each `spelling` of a word, the other words of its meaning."""
+"""For each `loose_key` of a word, the other words of its meaning."""
 
 _PLAIN = frozenset(
     WORD.findall(
@@ -28,14 +29,14 @@ def find_synonyms(meanings: Iterable[tuple[str, object]]) -> Synonyms:
     found: dict[str, set[str]] = defaultdict(set)
     for group in groups.values():
         if 1 < len(group) <= 50:  # a larger group shares a placeholder, not a meaning
-            keys = {word: spelling(word) for word in group}
+            keys = {word: loose_key(word) for word in group}
             for key in set(keys.values()) - _PLAIN:
                 found[key] |= {word for word in group if keys[word] != key}
     return {key: sorted(others) for key, others in found.items() if others}
 
 
 def _synonym(words: list[str], synonyms: Synonyms, random: Generator) -> tuple[int, str] | None:
-    choices = [(at, found) for at, w in enumerate(words) if (found := synonyms.get(spelling(w)))]
+    choices = [(at, found) for at, w in enumerate(words) if (found := synonyms.get(loose_key(w)))]
     if not choices:
         return None
     at, found = choices[random.integers(len(choices))]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from torch import Tensor, nn
 from transformers import AutoConfig
@@ -26,6 +26,7 @@ class EncoderSettings(LoopSettings):
     max_tokens: int = 256
 
     MOST_ENCODERS = 1
+    FILES: ClassVar[tuple[str, ...]] = ("encoder",)
 
     def __post_init__(self) -> None:
         super().__post_init__()

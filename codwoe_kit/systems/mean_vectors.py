@@ -37,6 +37,8 @@ class Settings(Checked):
     epochs: int = 10
     seed: int = 0
 
+    FILES = ("vectors",)
+
     def __post_init__(self) -> None:
         self.require_one_of("learn", ("", "skip-gram", "fasttext"))
         self.require("learn", not (self.learn and self.vectors), "empty where 'vectors' is set")
@@ -108,11 +110,19 @@ def _means(
     """A text with no known word gets the mean of all words."""
     centre, means = space.matrix.mean(0), []
     for text in texts:
-        found = [(token, space.find(token)) for token in words(text[:_MOST_CHARACTERS].casefold())]
+        found = [
+            (token, _row_of(token, space)) for token in words(text[:_MOST_CHARACTERS].casefold())
+        ]
         vectors = [space.matrix[row] for _, row in found if row is not None]
         vectors += [guess(normalise(token)) for token, row in found if row is None and guess]
         means.append(np.mean(vectors, 0) if vectors else centre)
     return np.array(means)
+
+
+def _row_of(token: str, space: WordVectors) -> int | None:
+    """This is the model's tokenizer, so any change would alter what stored models predict."""
+    rows = (space.rows.get(form) for form in (token, normalise(token)))
+    return next((row for row in rows if row is not None and space.matrix[row].any()), None)
 
 
 def _tokens(text: str) -> list[str]:

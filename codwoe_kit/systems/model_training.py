@@ -1,20 +1,35 @@
-"""Trains into a model folder, safely and resumably."""
+"""Trains a model, safely and resumably.
+
+The training works in a subfolder of the model's folder. Its files move up when all is done, so
+an earlier model serves until then, and whatever else the folder holds is never touched.
+"""
 
 import hashlib
 import json
 import logging
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import write_json
+from codwoe_kit.files.ownership import Outputs, Purpose, together
 from codwoe_kit.files.ranked import distinct_words
 from codwoe_kit.files.resuming import claim
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.systems.inputs import changed_inputs, describe_inputs, inputs_newer_than
 from codwoe_kit.systems.interface import BUILT_IN, ranks_words
-from codwoe_kit.systems.manifest import CANDIDATES, MANIFEST, Manifest, read_manifest
+from codwoe_kit.systems.manifest import (
+    CANDIDATES,
+    MANIFEST,
+    MODEL_FILES,
+    UNFINISHED,
+    Manifest,
+    read_manifest,
+)
 from codwoe_kit.systems.recipes import Recipe
 
 log = logging.getLogger(__name__)
@@ -29,44 +44,85 @@ def train_model(
     recipe: Recipe, train: Entries, dev: Entries | None, folder: Path, *, overwrite: bool = False
 ) -> None:
     """Train, resume, or do nothing if `folder` already holds this very model."""
-    system = recipe.system
-    if not is_main_process():
-        found = None if overwrite else read_manifest(folder)
-        if not (found and found.finished):
-            system.train(train, dev, recipe.settings, folder)
-        return
+    with trained(recipe, train, dev, folder, overwrite=overwrite):
+        pass
+
+
+@contextmanager
+def trained(
+    recipe: Recipe, train: Entries, dev: Entries | None, folder: Path, *, overwrite: bool
+) -> Iterator[tuple[Path, Outputs]]:
+    """Yields where the finished model lies for now, and the outputs that will appear with it."""
     wanted = _manifest(recipe, train, dev)
-    if folder.is_dir() and not (folder / MANIFEST).is_file() and _contents(folder):
+
+    def differences(place: Path) -> list[str]:
+        return _differences(place, wanted, recipe, train, dev)
+
+    staging = folder / UNFINISHED
+    if not is_main_process():
+        place = staging if overwrite or not read_manifest(folder) else folder
+        found = read_manifest(place)
+        if not (found and found.finished and not differences(place)):
+            recipe.system.train(train, dev, recipe.settings, place)
+        with together() as outputs:
+            yield place, outputs
+        return
+    if (
+        not (folder / MANIFEST).is_file()
+        and set(_contents(folder)) - {staging}
+        and not staging.is_dir()
+    ):
         raise InputError(f"{folder}: is not empty and is not a model; choose another folder")
     with claim(folder, "another process is training this model"):
-        found = read_manifest(folder)
-        if found and (
-            overwrite or (not found.finished and _contents(folder) == [folder / MANIFEST])
-        ):
-            _clear(folder)
-        elif found and (differences := _differences(found, wanted)):
-            raise InputError(
-                f"{folder}: holds another model (it differs in: {listed(differences)}); "
-                "choose another folder, or replace it with --overwrite"
-            )
-        elif found and found.finished:
+        place = folder if not overwrite and _holds_work(folder) else staging
+        if _holds_work(place) and (found_other := differences(place)):
+            if not overwrite:
+                raise InputError(
+                    f"{folder}: holds another model (it differs in: {listed(found_other)}); "
+                    "choose another folder, or replace it with --overwrite"
+                )
+            (staging / MANIFEST).unlink()
+        if place == staging and not _holds_work(staging):
+            shutil.rmtree(staging, ignore_errors=True)
+        if (found := read_manifest(place)) and found.finished:
             log.info(f"{folder}: already trained")
-            return
-        write_json(folder / MANIFEST, asdict(wanted))
-        system.train(train, dev, recipe.settings, folder)
-        if not wanted.dimensions:
-            write_json(folder / CANDIDATES, headwords_of(train, dev))
-        write_json(folder / MANIFEST, asdict(replace(wanted, finished=True)))
+        else:
+            _train(recipe, train, dev, place, wanted)
+        with together() as outputs:
+            yield place, outputs
+            if place == staging:
+                outputs.replace_all(folder, _model_files(folder), staging, last=MANIFEST)
+        if place == staging:
+            shutil.rmtree(staging, ignore_errors=True)
 
 
-def headwords_of(*splits: Entries | None) -> list[str]:
+def _train(
+    recipe: Recipe, train: Entries, dev: Entries | None, place: Path, wanted: Manifest
+) -> None:
+    write_json(place / MANIFEST, asdict(wanted))
+    recipe.system.train(train, dev, recipe.settings, place)
+    if not wanted.dimensions:
+        write_json(place / CANDIDATES, headwords_of(train, dev))
+    if recipe.system_name not in BUILT_IN:  # only now is it known what the code reads
+        wanted = replace(wanted, inputs=describe_inputs(recipe, train, dev))
+    write_json(place / MANIFEST, asdict(replace(wanted, finished=True)))
+
+
+def _model_files(folder: Path) -> Purpose:
+    """Format 1 kept no list of a model's files, so only those that the new one has are replaced."""
+    unlisted = (folder / MANIFEST).is_file()
+    return replace(MODEL_FILES, recognise=lambda path: unlisted)
+
+
+def headwords_of(train: Entries, dev: Entries | None) -> list[str]:
     """Sorted, so that their order does not tell the splits apart."""
-    return distinct_words(sorted(w for split in splits if split for w in split.headwords if w))
+    words = (word for split in (train, dev) if split for word in split.headwords if word)
+    return distinct_words(sorted(words), train.language)
 
 
 def holds_model(folder: Path, recipe: Recipe, train: Entries, dev: Entries | None) -> bool:
-    found = read_manifest(folder)
-    return bool(found and found.finished and not _differences(found, _manifest(recipe, train, dev)))
+    found, wanted = read_manifest(folder), _manifest(recipe, train, dev)
+    return bool(found and found.finished and not _differences(folder, wanted, recipe, train, dev))
 
 
 def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
@@ -78,30 +134,40 @@ def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
         data, dimensions = hashlib.sha256(words).hexdigest()[:12], {}
     elif not dimensions:
         raise InputError(f"{train.source}: holds no vectors, and this system predicts vectors")
-    return Manifest(recipe.system_name, settings, train.language, dimensions, data)
+    inputs = describe_inputs(recipe, train, dev)
+    return Manifest(recipe.system_name, settings, train.language, dimensions, data, inputs=inputs)
 
 
 def _contents(folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if not path.name.startswith(".")]
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return [path for path in folder.iterdir() if not path.name.startswith(".")]
+    return []
 
 
-def _clear(folder: Path) -> None:
-    """Marked as no one's model first, so that what a kill leaves behind is never resumed."""
-    write_json(folder / MANIFEST, asdict(Manifest("", {}, "", {}, "")))
-    for path in _contents(folder):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        elif path.name != MANIFEST:
-            path.unlink()
+def _holds_work(place: Path) -> bool:
+    """A finished model, or something to resume. Format 1 trained in the model's folder itself."""
+    found = read_manifest(place)
+    others = set(_contents(place)) - {place / MANIFEST, place / UNFINISHED}
+    return bool(found and (found.finished or others))
 
 
-def _differences(found: Manifest, wanted: Manifest) -> list[str]:
+def _differences(
+    place: Path, wanted: Manifest, recipe: Recipe, train: Entries, dev: Entries | None
+) -> list[str]:
+    found = read_manifest(place)
+    assert found
     free = _PLACE if found.finished else _PLACE | _DURATION
     names = [key for key in ("system", "data") if getattr(found, key) != getattr(wanted, key)]
-    return names + [
-        key for key, value in wanted.settings.items()
+    names += [
+        key
+        for key, value in wanted.settings.items()
         if key not in free and found.settings.get(key, value) != value
-    ]  # fmt: skip
+    ]
+    if names:
+        return names
+    if found.inputs is None:
+        return inputs_newer_than(place / MANIFEST, recipe, train, dev)
+    return changed_inputs(found.inputs, wanted.inputs or {}, recipe)
 
 
 def _fingerprint(*splits: Entries | None) -> str:

@@ -2,10 +2,12 @@
 
 import hashlib
 import importlib.util
+import itertools
+import os
 import sys
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -13,9 +15,12 @@ from typing import Any
 from codwoe_kit.errors import InputError, shown
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
+from codwoe_kit.systems.files_read import code_files, users_files, watching
 from codwoe_kit.systems.interface import Predictor
 
 FILE = "system.py"
+
+_IMPORTS = itertools.count()
 
 
 @dataclass(frozen=True)
@@ -27,16 +32,19 @@ class OwnSystem:
     """The file is imported as a package, so `from . import helpers` finds the files beside it."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder.resolve()
-        path = self._folder / FILE
+        self.folder = folder.resolve()
+        path = self.folder / FILE
         if not path.is_file():
             raise InputError(f"{folder}: holds no {FILE}")
-        code = b"\0".join(file.read_bytes() for file in sorted(self._folder.glob("*.py")))
+        code = b"\0".join(file.read_bytes() for file in sorted(self.folder.glob("*.py")))
         self.name = f"{FILE}:{hashlib.sha256(code).hexdigest()[:12]}"
         """Changes with the code, so that an old model is not taken for the new code's."""
-        package = "codwoe_team_" + hashlib.sha256(bytes(path) + code).hexdigest()[:12]
+        self._opened: set[str] = set()
+        self._models: set[Path] = set()
+        self._working_folder = Path.cwd()
+        package = f"codwoe_team_{next(_IMPORTS)}"
         spec = importlib.util.spec_from_file_location(
-            package, path, submodule_search_locations=[str(self._folder)]
+            package, path, submodule_search_locations=[str(self.folder)]
         )
         assert spec
         self._module = sys.modules[package] = importlib.util.module_from_spec(spec)
@@ -54,11 +62,20 @@ class OwnSystem:
                 "that is a bool, int, float or str"
             )
 
+    def files(self) -> list[str]:
+        """Its code and what that has read so far, outside its model, by paths from its folder."""
+        read = users_files(self._opened, self.folder)
+        paths = {*code_files(self.folder), *read}
+        paths = {path for path in paths if not any(map(path.is_relative_to, self._models))}
+        return sorted(Path(os.path.relpath(path, self.folder)).as_posix() for path in paths)
+
     def train(self, train: Entries, dev: Entries | None, settings: Any, folder: Path) -> None:
+        self._models.add(folder := folder.resolve())
         with self._reporting():
             self._module.train(train, dev, settings, folder)
 
     def load(self, folder: Path, settings: Any, dimensions: Mapping[str, int]) -> Predictor:
+        self._models.add(folder := folder.resolve())
         with self._reporting():
             own: Predictor = self._module.load(folder, settings, dimensions)
 
@@ -69,17 +86,32 @@ class OwnSystem:
         return predictor
 
     @contextmanager
+    def _as_script(self) -> Iterator[None]:
+        """With a command line and a working folder of its own."""
+        before = sys.argv, sys.dont_write_bytecode
+        sys.argv, sys.dont_write_bytecode = [str(self.folder / FILE)], True
+        try:
+            with chdir(self._working_folder), watching(self._opened):
+                yield
+                self._working_folder = Path.cwd()
+        finally:
+            sys.argv, sys.dont_write_bytecode = before
+
+    @contextmanager
     def _reporting(self) -> Iterator[None]:
         """A fault in the participant's code, with their own lines and none of the kit's."""
         try:
-            yield
+            with self._as_script():
+                yield
         except InputError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             lines = [
                 f"{frame.filename}, line {frame.lineno}: {frame.line}"
                 for frame in traceback.extract_tb(error.__traceback__)
-                if Path(frame.filename).is_relative_to(self._folder)
+                if Path(frame.filename).is_relative_to(self.folder)
             ]
             cause = f"{type(error).__name__}: {shown(error, 500)}"
-            raise InputError(f"{self._folder / FILE} failed:", *lines[-10:], cause) from error
+            if isinstance(error, SystemExit):
+                cause = f"it ended the program, with sys.exit({shown(error, 500)})"
+            raise InputError(f"{self.folder / FILE} failed:", *lines[-10:], cause) from error

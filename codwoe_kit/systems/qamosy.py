@@ -34,6 +34,8 @@ class Settings(EncoderSettings):
     widths: str = "4096,2048,1024,512"
     dropout: float = 0.2
 
+    READS_GLOSSES_ONLY = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         sound = all(w.strip().isdecimal() and 0 < int(w) <= 2**14 for w in self.widths.split(","))

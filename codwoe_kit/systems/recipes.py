@@ -1,6 +1,5 @@
 """Recipes: TOML files that name a system and hold the settings that differ from its defaults."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.tasks import TRACKS
 from codwoe_kit.files.teams import RECIPE
+from codwoe_kit.files.text import read_toml
 from codwoe_kit.shipped import shipped
 from codwoe_kit.systems import own
 from codwoe_kit.systems.interface import BUILT_IN, System, import_system
@@ -51,14 +51,11 @@ def load_recipe(
     path = built_in_recipes().get(name, Path(name))
     title = path.resolve().name if path.is_dir() else path.stem
     values: dict[str, Any] = {}
-    if path.is_dir() and (path / own.FILE).is_file():
+    if has_own_code(path):
         values["system"] = own.FILE
     path = path / RECIPE if path.is_dir() else path
     if path.is_file():
-        try:
-            values |= tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}: {error}") from error
+        values |= read_toml(path)
     elif not values:
         raise InputError(
             f"no recipe '{shown(name, 200)}'; give a TOML file, a folder with {RECIPE} or "
@@ -78,6 +75,10 @@ def load_recipe(
     texts = {key: text for key, text in (offered or {}).items() if key in known}
     values |= by_track.get(track, {}) | parse_settings(system, texts | dict(overrides or {}))
     return Recipe(title, system_name, system, make_settings(system, values), note)
+
+
+def has_own_code(folder: Path) -> bool:
+    return (folder / own.FILE).is_file()
 
 
 def parse_settings(system: System, texts: Mapping[str, str]) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """A re-implementation of Rosetta Stone's system: the best subset of several fine-tuned BERTs."""
 
 import logging
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -21,7 +20,7 @@ from codwoe_kit.scoring.scores import score
 from codwoe_kit.systems.encoders import EncoderSettings, check_encoders, name_encoders
 from codwoe_kit.systems.fine_tuning import fine_tune, load_fine_tuned
 from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.manifest import finished_manifest
+from codwoe_kit.systems.manifest import copy_model, finished_manifest
 from codwoe_kit.systems.models import load_model
 from codwoe_kit.systems.translating import TranslationSettings, translated
 from codwoe_kit.training.hardware import processes
@@ -39,6 +38,8 @@ class Settings(EncoderSettings, TranslationSettings):
     """A trained model to predict with, in place of training members."""
 
     MOST_ENCODERS = 8
+    FILES = ("encoder", "monolingual", "translations", "translation_model")
+    READS_GLOSSES_ONLY = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -124,7 +125,7 @@ def _adopt(source: Path, train: Entries, folder: Path) -> None:
         raise InputError(f"{source}: does not predict the targets of {train.source}")
     if is_main_process() and not (folder / _MONOLINGUAL).exists():
         with whole(folder / _MONOLINGUAL) as draft:
-            shutil.copytree(source, draft)
+            copy_model(source, draft)
 
 
 def _try_subsets(

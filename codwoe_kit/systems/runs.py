@@ -2,32 +2,33 @@
 
 import hashlib
 import json
-import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.entries import Entries, read_answers, read_entries
-from codwoe_kit.files.output import reading_json, whole, write_json, write_text
+from codwoe_kit.files.output import reading_json, write_json
+from codwoe_kit.files.ownership import Purpose, check_output, is_replaceable, together
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.tasks import Task
-from codwoe_kit.files.teams import NOTE
-from codwoe_kit.files.writing import write_entries
+from codwoe_kit.files.writing import PREDICTIONS, write_entries
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.gold import Gold, read_gold
 from codwoe_kit.scoring.report import as_json
-from codwoe_kit.scoring.scores import Scores, score, score_constant
+from codwoe_kit.scoring.scores import Scores, score, score_mean_vector
 from codwoe_kit.scoring.word_ranking import Vocabulary
+from codwoe_kit.systems.handing_in import SCORES, UPLOAD, HandIn
+from codwoe_kit.systems.inputs import changed_code, describe_code
 from codwoe_kit.systems.interface import ranks_words
 from codwoe_kit.systems.manifest import MANIFEST
-from codwoe_kit.systems.model_training import headwords_of, holds_model, train_model
+from codwoe_kit.systems.model_training import holds_model, trained
 from codwoe_kit.systems.models import load_trained
 from codwoe_kit.systems.recipes import Recipe
 
-MODEL, UPLOAD, SCORES = "model", "submission.zip", "scores.json"
+MODEL, PREDICTIONS_FILE = "model", "predictions.json"
 TEXTS = ("gloss", "word", "pos", "arword", "argloss", "step")
 """What a system is given of the training and dev items; None where an item has no such key."""
 
@@ -47,11 +48,11 @@ class Run:
     split: str
     """The split that was scored."""
     scores: Scores
-    constant: Scores
+    mean_vector: Scores
     note: str
 
     def as_json(self) -> dict[str, object]:
-        more = {"split": self.split, "mean_vector": dict(self.constant), "note": self.note}
+        more = {"split": self.split, "mean_vector": dict(self.mean_vector), "note": self.note}
         return as_json(self.scores) | more
 
 
@@ -97,33 +98,50 @@ def run(
     *,
     overwrite: bool,
     vocabulary: Vocabulary | None = None,
+    candidates: Sequence[str] = (),
+    team_folder: Path | None = None,
 ) -> Run | None:
-    """Train, predict and score. Of several processes, only the main one returns the result."""
+    """Train, predict and score. Of several processes, only the main one returns the result.
+
+    A system that ranks words chooses among `candidates`, else train's and dev's headwords.
+    """
     task, train, dev, gold = splits.task, splits.train, splits.dev, splits.gold
     of_words = ranks_words(recipe.settings)
-    # Refuse now what scoring would refuse after the training.
+    # Refuse now what scoring or writing would refuse after the training.
     if vocabulary or of_words:
         gold.words(train.language)
     if vocabulary and not of_words:
         vocabulary.target(train.dimensions)
-    train_model(recipe, train, dev, folder / MODEL, overwrite=overwrite)
-    if not is_main_process():
-        return None
-    (folder / SCORES).unlink(missing_ok=True)
-    candidates = headwords_of(train, dev, *gold.entries.values()) if of_words else ()
-    model = load_trained(folder / MODEL, recipe, candidates)
-    predicted = model.predict(splits.items)
-    for name in ("predictions.json", UPLOAD):
-        write_entries(folder / name, predicted)
-    if dev and task.test and not task.gold:
-        on_dev = model.predict(dev)
-        ranked = [{"id": i, WORDS: w} for i, w in zip(dev.ids, on_dev.ranked or (), strict=False)]
-        scores = score(on_dev.vectors or ranked, gold, vocabulary=vocabulary)
-    else:
-        scores = score(folder / UPLOAD, gold, vocabulary=vocabulary)
-    split = "test" if task.gold else "dev"
-    result = Run(split, scores, score_constant(train, gold), recipe.note_on(task.track))
-    write_json(folder / SCORES, result.as_json() | {"inputs": _stamp(splits, folder)})
+    if candidates and not of_words:
+        raise InputError(f"{recipe.name}: predicts vectors, so --words does not apply")
+    copy = HandIn(team_folder, folder) if team_folder else None
+    if is_main_process():
+        for name in (PREDICTIONS_FILE, UPLOAD, SCORES):
+            check_output(folder / name, _RUN_OUTPUT)
+        if copy:
+            copy.check()
+
+    with trained(recipe, train, dev, folder / MODEL, overwrite=overwrite) as (place, outputs):
+        if not is_main_process():
+            return None
+        model = load_trained(place, recipe, candidates)
+        predicted = model.predict(splits.items)
+        write_entries(outputs.draft(folder / PREDICTIONS_FILE, _RUN_OUTPUT), predicted)
+        write_entries(upload := outputs.draft(folder / UPLOAD, _RUN_OUTPUT), predicted)
+        if dev and task.test and not task.gold:
+            on_dev = model.predict(dev)
+            lists = zip(dev.ids, on_dev.ranked or (), strict=False)
+            ranked = [{"id": name, WORDS: words} for name, words in lists]
+            scores = score(on_dev.vectors or ranked, gold, vocabulary=vocabulary)
+        else:
+            scores = score(upload, gold, vocabulary=vocabulary)
+        del model  # Windows cannot move the files that it maps
+        floor = score_mean_vector(gold, train.language, train.vectors)
+        result = Run("test" if task.gold else "dev", scores, floor, recipe.note_on(task.track))
+        made_from = {"inputs": _stamp(splits, place, candidates), "read": describe_code(recipe)}
+        write_json(outputs.draft(folder / SCORES, _RUN_OUTPUT), result.as_json() | made_from)
+        if copy:
+            copy.add(upload, result.note, outputs)
     return result
 
 
@@ -132,27 +150,38 @@ def is_finished(recipe: Recipe, splits: Splits, folder: Path) -> bool:
     if not holds_model(folder / MODEL, recipe, splits.train, splits.dev):
         return False
     with suppress(InputError), reading_json(folder / SCORES) as saved:
-        same = saved["inputs"] == _stamp(splits, folder)
+        same = saved["inputs"] == _stamp(splits, folder / MODEL, ())
         same &= saved["note"] == recipe.note_on(splits.task.track)
-        return bool(same) and (folder / UPLOAD).is_file()
+        same &= not changed_code(saved["read"], recipe)
+        return same and (folder / UPLOAD).is_file() and is_replaceable(folder / UPLOAD, _RUN_OUTPUT)
     return False
 
 
 def hand_in(folder: Path, team_folder: Path) -> Path:
-    """Copy a run's upload to a team's folder for the task, with its note for the leaderboard."""
+    """Copy a finished run's upload to a team's folder for the task."""
     with reading_json(folder / SCORES) as saved:
         note = saved.get("note", "")
-    write_text(team_folder / NOTE, f"{note}\n")
-    with whole(team_folder / UPLOAD) as draft:
-        shutil.copyfile(folder / UPLOAD, draft)
-    return team_folder / UPLOAD
+    with together() as outputs:
+        (copy := HandIn(team_folder, folder)).add(folder / UPLOAD, note, outputs)
+    return copy.upload
 
 
-def _stamp(splits: Splits, folder: Path) -> str:
+def _written_by_version_0_2(path: Path) -> bool:
+    """That kept no record, but its scores have a stamp."""
+    with suppress(InputError), reading_json(path.with_name(SCORES)) as saved:
+        return "inputs" in saved and (path.name == SCORES or PREDICTIONS.recognise(path))
+    # It removed the scores first, so a run that failed left only these.
+    return path.with_name(MODEL).joinpath(MANIFEST).is_file() and PREDICTIONS.recognise(path)
+
+
+_RUN_OUTPUT = Purpose("a run's output", _written_by_version_0_2, recorded=True)
+
+
+def _stamp(splits: Splits, model: Path, candidates: Sequence[str]) -> str:
     """Identifies the model, the items that it answered and the gold that scored it."""
-    manifest = (folder / MODEL / MANIFEST).read_text(encoding="utf-8")
-    gold = splits.gold.fingerprint(splits.gold.entries)
-    parts = [manifest, splits.items.ids, splits.items.glosses, gold]
+    manifest = (model / MANIFEST).read_text(encoding="utf-8")
+    gold = [[each.fingerprint(), each.headwords] for each in splits.gold.entries.values()]
+    parts = [manifest, splits.items.ids, splits.items.glosses, gold, list(candidates)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 

@@ -35,6 +35,9 @@ class Settings(LoopSettings):
     start_from: str = ""
     """A trained model whose weights and vocabulary to begin with."""
 
+    FILES = ("start_from",)
+    READS_GLOSSES_ONLY = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require_positive("layers", "heads", "min_count", "embedding_boost")

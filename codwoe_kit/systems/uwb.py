@@ -38,6 +38,8 @@ class Settings(Checked):
     english: str = ""
     """An English task to look the words up in; its vectors are then mapped to the targets."""
 
+    FILES = ("english",)
+
     def __post_init__(self) -> None:
         self.require("seed", 0 <= self.seed < 2**32, "0 or more")
         self.require("draws", 1 <= self.draws <= 10_000, "from 1 to 10000")

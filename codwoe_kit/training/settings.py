@@ -1,6 +1,7 @@
 """The settings of the training loop, which every trained system's settings extend."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.scoring.metrics import METRICS
@@ -14,6 +15,11 @@ def comma_separated(setting: str) -> list[str]:
 
 class Checked:
     """Refusals that name the setting, for a dataclass's `__post_init__`."""
+
+    FILES: ClassVar[tuple[str, ...]] = ()
+    """The settings that may name files or folders. A change to those makes another model."""
+    READS_GLOSSES_ONLY: ClassVar[bool] = False
+    """Of the items' texts. Otherwise a corrected `word` or `pos` makes another model too."""
 
     def require(self, name: str, holds: bool, allowed: str) -> None:
         if not holds:

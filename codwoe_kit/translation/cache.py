@@ -9,6 +9,19 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from codwoe_kit.files.ownership import Purpose, check_output
+
+_START = b'{"translator": '
+
+
+def _is_cache(path: Path) -> bool:
+    """A kill may have torn even its first line."""
+    with path.open("rb") as stream:
+        return _START.startswith(stream.read(len(_START)).partition(b"\n")[0] or b"?")
+
+
+_CACHE = Purpose("a translation cache", _is_cache)
+
 
 @dataclass(frozen=True)
 class Translator:
@@ -19,6 +32,7 @@ class Translator:
 
 
 def translate_all(texts: Iterable[str], translator: Translator, cache: Path) -> dict[str, str]:
+    check_output(cache, _CACHE)
     cache.parent.mkdir(parents=True, exist_ok=True)
     wanted = list(dict.fromkeys(texts))
     with cache.open("a+b") as stream:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.sheets import REPEATED_HEADER, read_rows
 from codwoe_kit.translation.cache import Translator
@@ -21,8 +22,8 @@ def read_translations(path: Path, texts: Iterable[str]) -> dict[str, str]:
             exact.setdefault(" ".join(row.cells["text"].split()), translation)
     if not any(exact):
         raise InputError(f"{path}: holds no translations")
-    loose = {text.casefold(): translation for text, translation in reversed(exact.items())}
-    return {text: exact.get(text) or loose.get(text.casefold(), "") for text in texts}
+    loose = {word_key(text): translation for text, translation in reversed(exact.items())}
+    return {text: exact.get(text) or loose.get(word_key(text), "") for text in texts}
 
 
 def local_model(name: str, device: str = "auto") -> Translator:

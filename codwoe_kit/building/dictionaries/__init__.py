@@ -1,14 +1,22 @@
 """Reads a dictionary in any of the supported formats."""
 
+import logging
 from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import islice
 from pathlib import Path
+
+from langcodes import Language, tag_is_valid
 
 from codwoe_kit.building.dictionaries import arramooz, lmf, tabular, wordnets
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, sort_out
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.files import limits
 from codwoe_kit.files.origin import describe_file
+from codwoe_kit.files.sheets import WORKBOOKS, kind_of
 from codwoe_kit.files.sources import SUFFIXES
-from codwoe_kit.files.text import kind_of
+
+log = logging.getLogger(__name__)
 
 
 def read_dictionary(
@@ -16,13 +24,21 @@ def read_dictionary(
     kind: str | None = None,
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
+    language: str = "",
 ) -> Dictionary:
-    """`path` may be the word "arramooz". Without `kind`, the name tells the format."""
+    """`path` may be the word "arramooz". Without `kind`, the name tells the format.
+
+    Senses that the file marks as in another language than `language` are set aside.
+    """
     if path == Path("arramooz") and not path.is_file():
         return arramooz.read(arramooz.read_articles())
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     kind = kind or _kind(path)
+    if columns and kind not in ("table", "json"):
+        log.info(f"note: --column is not used, since {path} is not a table")
+    if sheet and (kind != "table" or kind_of(path) not in WORKBOOKS):
+        log.info(f"note: --sheet is not used, since {path} is not a workbook")
     found: Iterable[Sense | Rejected]
     if kind == "wordnet":
         found = wordnets.read_wordnet(path)
@@ -32,14 +48,37 @@ def read_dictionary(
         found = lmf.read(path)
     else:
         found = tabular.read(path, columns or {}, sheet, as_json=kind == "json")
-    return sort_out(found, describe_file(path) | {"format": kind})
+    if _language_of(language):
+        found = _in_language(list(islice(found, limits.ITEMS + 1)), language, path)
+    return sort_out(found, describe_file(path) | {"format": kind}, language)
 
 
 def _kind(path: Path) -> str:
     if path.is_dir():
         return "indowordnet" if wordnets.indowordnet_files(path) else "wordnet"
-    if kind_of(path) in (".xml", ".lmf"):
+    if (suffix := kind_of(path)) in (".xml", ".lmf"):
         return "lmf"
-    if path.suffix.lower() in SUFFIXES:
+    if suffix in SUFFIXES:
         return "json"
     return "indowordnet" if wordnets.is_indowordnet(path) else "table"
+
+
+def _in_language(
+    found: list[Sense | Rejected], language: str, path: Path
+) -> list[Sense | Rejected]:
+    tags = {each.language for each in found if isinstance(each, Sense)}
+    others = {tag for tag in tags if _language_of(tag) not in ("", _language_of(language))}
+    if tags and others == tags:
+        raise InputError(f"{path}: its words are in {listed(sorted(tags))}, not '{language}'")
+    for row, each in enumerate(found if others else ()):
+        if isinstance(each, Sense) and each.language in others:
+            found[row] = Rejected(each, f"in another language ({shown(each.language)})")
+    return found
+
+
+@cache
+def _language_of(tag: str) -> str:
+    """The same for ar, ara, arb and ar-EG. Empty for what is not a language tag."""
+    if not tag_is_valid(tag := tag.strip()):
+        return ""
+    return Language.get(tag).prefer_macrolanguage().language or ""

@@ -9,12 +9,12 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from importlib.metadata import distribution, version
 from pathlib import Path
 
-from codwoe_kit.arabic.forms import find_headword, without_headword
 from codwoe_kit.arabic.normalising import fold_letters, strip_marks, words
+from codwoe_kit.building.headword_forms import find_headword, without_headword
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, sort_out
 
 PACKAGE = "arramooz-pysqlite"
@@ -51,7 +51,7 @@ def read(articles: Iterable[Article]) -> Dictionary:
     for article in articles:
         whole = Sense(article.word, article.text, place=f"noun {article.id}")
         found += senses_of(article) or [Rejected(whole, "the definition gives no whole meaning")]
-    return sort_out(found, {"name": PACKAGE, "version": version(PACKAGE)})
+    return sort_out(found, {"name": PACKAGE, "version": version(PACKAGE)}, "ar")
 
 
 def read_articles() -> list[Article]:
@@ -91,19 +91,20 @@ def senses_of(article: Article) -> list[Sense]:
         headwords |= {word for word in words(header[1].partition(":")[0]) if len(word) > 2}
     parts = _numbered(article.text[header.end() if header else 0 :])
     meanings = (_meaning(part, last=n == len(parts)) for n, part in enumerate(parts, 1))
-    glosses = dict.fromkeys(_without(meaning, sorted(headwords)) for meaning in meanings)
+    glosses = {_without(meaning, sorted(headwords)): meaning for meaning in meanings}
     return [
-        Sense(article.word, gloss, article.pos, article.id, f"noun {article.id}")
-        for gloss in filter(_says_something, glosses)
+        Sense(article.word, gloss, article.pos, article.id, f"noun {article.id}", None, meaning)
+        for gloss, meaning in glosses.items()
+        if _says_something(gloss)
     ]
 
 
 def _without(meaning: str, headwords: Collection[str]) -> str:
     """Drop the clauses that use a headword or, if all of them do, only the word itself."""
     clauses = meaning.split("، ")
-    kept = [c for c in clauses if not any(find_headword(c, word) for word in headwords)]
+    kept = [c for c in clauses if not any(find_headword(c, word, "ar") for word in headwords)]
     if not kept:
-        kept = [reduce(without_headword, headwords, clause) for clause in clauses]
+        kept = [reduce(partial(without_headword, language="ar"), headwords, c) for c in clauses]
     return "، ".join(filter(None, kept))
 
 

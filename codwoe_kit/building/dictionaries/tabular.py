@@ -11,11 +11,11 @@ from pathlib import Path
 from codwoe_kit.building.senses import Rejected, Sense
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
-from codwoe_kit.files.items import read_items
+from codwoe_kit.files.items import RECORDS, read_items
 from codwoe_kit.files.sheets import NoHeaderError, Row, cell_text, column_name, read_rows
 from codwoe_kit.files.sources import one_source, too_many_items
 
-KEYS = ("word", "gloss", "pos", "id", "arword", "argloss", "arpos", "enId", "chosen")
+KEYS = ("word", "gloss", "pos", "id", "arword", "argloss", "arpos", "enId", "chosen", "language")
 
 _YES = {"x", "y", "yes", "1", "true", "✓", "✔", "☑", "نعم"}
 _NO = {"", "n", "no", "0", "false", "-", "☐", "لا"}
@@ -45,7 +45,7 @@ def read(
     mapped, marked = (names[key] in first.cells for key in ("arword", "chosen"))
     unmarked = True
     for row in chain([first], rows):
-        word, gloss, pos, name, arword, argloss, arpos, english_id, chosen = map(
+        word, gloss, pos, name, arword, argloss, arpos, english_id, chosen, language = map(
             row.cells.get, names.values(), repeat("")
         )
         mark = chosen.strip().casefold() if marked and mapped else "x"
@@ -56,7 +56,7 @@ def read(
             english = Sense(word, gloss, pos, english_id)
             sense = Sense(arword, argloss, arpos, name, row.place, english)
         else:
-            sense = Sense(word, gloss, pos, name, row.place)
+            sense = Sense(word, gloss, pos, name, row.place, language=language)
         if row.problem or mark not in _YES:
             yield Rejected(sense, row.problem or "'chosen' is neither x nor empty")
         else:
@@ -68,21 +68,30 @@ def read(
 def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Row]:
     """Every row gets every key that the file has, as under a header."""
     rows = []
+    nested = False
     keys: dict[str, str] = {}
     for number, item in enumerate(read_items(one_source(path)), 1):
         if number > limits.ITEMS:
             raise too_many_items(str(path))
         fields = {column_name(k): v for k, v in item.items()} if isinstance(item, dict) else {}
         keys |= dict.fromkeys(fields, "")
+        nested |= isinstance(fields.get("senses"), list)
         fields = {key: value for key, value in fields.items() if key in used}
         odd = [key for key, value in fields.items() if isinstance(value, list | dict | memoryview)]
         cells = {key: cell_text(value) for key, value in fields.items() if key not in odd}
         vital = [key for key in odd if key in map(column_name, required)]
         rows.append(Row(f"item {number}", cells, f"'{vital[0]}' is not text" if vital else ""))
-    if not all(column_name(name) in keys for name in required):
+    advice = ""
+    if len(rows) == 1 and (rows[0].problem or "columns" in keys or "0" in keys):
+        advice = f"it holds columns; {RECORDS}"
+    elif not all(column_name(name) in keys for name in required):
+        advice = "name other keys with --column KEY=NAME"
+        if nested:
+            advice = "nested senses, as Wiktextract's, are not read: write one object for each"
+    if advice:
         raise InputError(
             f"{path}: expected a list of objects with the keys {listed(required)} "
-            f"(keys found: {listed(keys)}); name other keys with --column KEY=NAME"
+            f"(keys found: {listed(keys)}); {advice}"
         )
     blank = {key: "" for key in keys if key in used}
     return (Row(row.place, blank | row.cells, row.problem) for row in rows)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from codwoe_kit.files.resuming import Parts
 
 _TAKEN_NAMES = {"sgns", "id", "word", "gloss", "pos", "step", "source_id", "enid"}
-_TAKEN_NAMES |= {"arword", "argloss", "arpos"}
+_TAKEN_NAMES |= {"arword", "argloss", "arpos", "words"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -74,6 +74,7 @@ def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.building.builder import build_task, held_out_headwords
     from codwoe_kit.files.resuming import resumable
 
+    _note_unused(args)
     check_new_folder(args.out)
     keep_out = {word for task in args.keep_out for word in held_out_headwords(task)}
     encoder = None
@@ -111,6 +112,20 @@ def _check_usage(args: argparse.Namespace) -> None:
     ]:
         if wrong:
             args.usage_error(message)
+
+
+def _note_unused(args: argparse.Namespace) -> None:
+    if args.preset:
+        options.note_unused(args, "for the starter task", "lang", "format", "sheet")
+    if not args.corpus:
+        options.note_unused(args, "without --corpus", "dimension", "epochs", "min_count")
+    if not args.vectors:
+        options.note_unused(args, "without --vectors", "vectors_format")
+    if not args.encoder:
+        options.note_unused(args, "without --encoder", "encoder_target", "device")
+    for stemmer, option in (("camel", "camel_db"), ("farasa", "farasa_jar")):
+        if args.stemmers is not None and stemmer not in args.stemmers:
+            options.note_unused(args, f"unless --stemmers has {stemmer}", option)
 
 
 def _plan(args: argparse.Namespace, parts: "Parts") -> "Plan":

@@ -8,6 +8,7 @@ from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.output import check_new_file
+from codwoe_kit.files.ownership import NEW_FILE, check_output, together
 from codwoe_kit.files.sheets import write_rows
 
 log = logging.getLogger(__name__)
@@ -39,25 +40,34 @@ def execute(args: argparse.Namespace) -> None:
         args.usage_error("--out must end in .xlsx, .csv or .tsv")
     from codwoe_kit.building.dictionaries import read_dictionary
     from codwoe_kit.building.mapping import COLUMNS, candidate_rows
-    from codwoe_kit.building.saving import write_rejected
+    from codwoe_kit.building.saving import REJECTED_ROWS, write_rejected
+    from codwoe_kit.building.senses import why_rejected
     from codwoe_kit.files.word_vectors import load_vectors
 
     check_new_file(args.out)  # it may hold people's choices by now
-    english = read_dictionary(args.english, None, dict(args.english_column), args.english_sheet)
+    english = read_dictionary(args.english, None, args.english_column, args.english_sheet, "en")
     arabic = data_options.dictionary_from(args)
+    unusable = {}
     for side, dictionary in (("english", english), ("arabic", arabic)):
+        if not dictionary.senses:
+            name = dictionary.origin["name"]
+            raise InputError(
+                f"{name}: no sense is usable", *why_rejected(name, dictionary.rejected)
+            )
         if dictionary.rejected:
             path = args.out.with_name(f"{args.out.stem}.rejected-{side}.csv")
-            write_rejected(path, dictionary.rejected)
-            log.info(f"note: {len(dictionary.rejected):,} unusable rows are listed in {path}")
-        if not dictionary.senses:
-            raise InputError(f"{dictionary.origin['name']}: no sense is usable")
+            check_output(path, REJECTED_ROWS, [args.english, args.dictionary])
+            unusable[path] = dictionary.rejected
     vectors = load_vectors(args.vectors, args.vectors_format)
     translations = _translate(args, [sense.word for sense in english.senses])
-    rows = list(
-        candidate_rows(english.senses, translations, arabic.senses, vectors, args.neighbours)
-    )
-    write_rows(args.out, COLUMNS, rows)
+    senses = english.senses, translations, arabic.senses
+    rows = list(candidate_rows(*senses, vectors, args.neighbours, args.lang))
+    with together() as outputs:
+        write_rows(outputs.draft(args.out, NEW_FILE), COLUMNS, rows)
+        for path, rejected in unusable.items():
+            write_rejected(outputs.draft(path, REJECTED_ROWS), rejected)
+    for path, rejected in unusable.items():
+        log.info(f"note: {len(rejected):,} unusable rows are listed in {path}")
     without = sum(not row[COLUMNS.index("arword")] for row in rows)
     print(
         f"{args.out}: {len(rows) - without:,} candidates for {len(english.senses):,} senses "

@@ -39,8 +39,8 @@ def add_columns(parser: options.Parser, flag: str) -> None:
     parser.add_argument(
         flag,
         type=options.setting,
-        action="append",
-        default=[],
+        action=options.Pairs,
+        default={},
         metavar="KEY=NAME",
         help="the table's own name for word, gloss, pos, id and so on; may be repeated",
     )
@@ -49,7 +49,7 @@ def add_columns(parser: options.Parser, flag: str) -> None:
 def dictionary_from(args: argparse.Namespace) -> "Dictionary":
     from codwoe_kit.building.dictionaries import read_dictionary
 
-    return read_dictionary(args.dictionary, args.format, dict(args.column), args.sheet)
+    return read_dictionary(args.dictionary, args.format, args.column, args.sheet, args.lang)
 
 
 def add_sgns(parser: options.Parser) -> None:
@@ -64,5 +64,5 @@ def add_sgns(parser: options.Parser) -> None:
 def vectors_from_corpus(args: argparse.Namespace, parts: "Parts") -> "WordVectors":
     from codwoe_kit.building.sgns import SgnsSettings, train_on_corpus
 
-    settings = SgnsSettings(args.dimension, args.epochs, args.min_count, args.seed)
+    settings = SgnsSettings(args.dimension, args.epochs, args.min_count, args.seed, args.lang or "")
     return train_on_corpus(args.corpus, settings, parts)

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from codwoe_kit.arabic.normalising import spelling, strip_marks
+from codwoe_kit.arabic.normalising import strip_marks
+from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.systems.ranker.estimates import Evidence, Lessons, start_lessons
@@ -107,7 +108,8 @@ def _word_numbers(train: Entries) -> Tensor:
     """Items get one number if they share a headword or, where there is none, a vector."""
     vectors = train.vectors.get("sgns", next(iter(train.vectors.values())))
     keys = [
-        spelling(word) or row.tobytes() for word, row in zip(_words(train), vectors, strict=True)
+        loose_key(word, train.language) or row.tobytes()
+        for word, row in zip(_words(train), vectors, strict=True)
     ]
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     return torch.tensor([numbers[key] for key in keys])

@@ -1,0 +1,70 @@
+"""When two texts are one word. Whatever compares words applies one of these keys to both sides."""
+
+import re
+import unicodedata
+
+from codwoe_kit.arabic.normalising import WORD, normalise, strip_marks
+
+_PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
+_INVISIBLE = re.compile("[\u00ad\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_READING_AIDS = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]|(?<=[\u0400-\u04ff])[\u0300\u0301]"
+)
+"""Hebrew points and Cyrillic stress marks, which dictionaries print and running text does not."""
+_ARABIC_SCRIPT = re.compile(r"[\u0600-\u06ff][\u0600-\u06ff\W]*")
+
+_YEH_AND_KAF = {
+    "ar": str.maketrans("یک", "يك"),
+    **dict.fromkeys(("fa", "ur"), str.maketrans("يىك", "ییک")),
+}
+"""Keyboards mix these up. Pashto and Sindhi have both shapes as different letters."""
+_CAPITAL_I = dict.fromkeys(("tr", "az", "kk", "tt", "crh"), str.maketrans("Iİ", "ıi"))
+_DOTTED_I = str.maketrans("İ", "i")
+
+
+def plain_letters(text: str, language: str = "") -> str:
+    """The same text with each letter as the language usually encodes it. Fit to show."""
+    if text.isascii():
+        return text
+    text = _PRESENTATION_FORMS.sub(_unshaped, text)
+    table = _YEH_AND_KAF.get(_code(language))
+    text = unicodedata.normalize("NFC", text)
+    return text.translate(table) if table and any(chr(c) in text for c in table) else text
+
+
+def lower_case(text: str, language: str = "") -> str:
+    if "I" in text or "İ" in text:
+        text = text.translate(_CAPITAL_I.get(_code(language), _DOTTED_I))
+    return text.lower()
+
+
+def word_key(word: str, language: str = "") -> str:
+    """What two writings of one word share.
+
+    Letter case, Unicode form, optional vowel marks, invisible marks and _ for a space do not
+    count. Without a language, Arabic's yeh and kaf and English's capitals are assumed.
+    """
+    if not word.isascii():
+        word = _INVISIBLE.sub("", strip_marks(plain_letters(word, language or "ar")))
+        word = _READING_AIDS.sub("", unicodedata.normalize("NFKC", word)).replace("’", "'")
+    return " ".join(lower_case(word, language).casefold().replace("_", " ").split())
+
+
+def loose_key(text: str, language: str = "") -> str:
+    """`word_key`, less punctuation and with AraVec's Arabic spelling.
+
+    It joins a few different words, so it serves where a missed likeness is the worse mistake.
+    """
+    key = word_key(text, language)
+    if not key.isascii():
+        key = _ARABIC_SCRIPT.sub(lambda run: normalise(run[0]), key)
+    return " ".join(WORD.findall(key))
+
+
+def _code(language: str) -> str:
+    return language.partition("-")[0].lower()
+
+
+def _unshaped(run: re.Match[str]) -> str:
+    """A lone diacritic's form comes apart into a space and the mark."""
+    return re.sub(" (?=[\u064b-\u0652\u0670])", "", unicodedata.normalize("NFKC", run[0]))

@@ -1,0 +1,102 @@
+"""Recognises a headword in a gloss, under its clitics, endings and inflections."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from codwoe_kit.arabic.normalising import WORD, fold_letters, strip_marks
+from codwoe_kit.arabic.stemming import lemma
+from codwoe_kit.arabic.word_keys import loose_key, word_key
+
+_PREFIX = re.compile("[وف]?(?:[بك]?ال|لل|[بكل])?")
+_PRONOUN = "(?:هما|هم|هن|ها|ه|كما|كم|كن|ك|نا|ي)?"
+_ENDING = re.compile(f"(?:ون|ين|ان|ات|تان|تين|ت|ا)?{_PRONOUN}")
+_FEMININE_ENDING = re.compile(f"ه|(?:ات|تان|تين|تا|ت){_PRONOUN}")
+_LONGEST_PREFIX, _LONGEST_ENDING = 4, 6
+_FEMININE = "ة"
+
+_ENGLISH_ENDINGS = {
+    "s": [""],
+    "es": [""],
+    "ies": ["y"],
+    "ves": ["f", "fe"],
+    "ed": ["", "e"],
+    "ied": ["y"],
+    "cked": ["c"],
+    "ing": ["", "e"],
+    "ying": ["ie"],
+    "cking": ["c"],
+}
+"""What the word itself may have in place of each."""
+_DOUBLED = re.compile(r"(.+([^aeiou]))\2(?:es|ed|ing)")
+
+
+def find_headword(gloss: str, headword: str, language: str) -> list[tuple[int, int]]:
+    """Where the gloss uses the headword, which may be a phrase."""
+    if not (wanted := phrase_stems(headword, language)):
+        return []
+    tokens = list(WORD.finditer(gloss))
+    first, *others = wanted
+    return [
+        (tokens[at].start(), tokens[at + len(others)].end())
+        for at in range(len(tokens) - len(others))
+        if first in possible_stems(tokens[at][0], language)
+        and all(s in possible_stems(tokens[at + n][0], language) for n, s in enumerate(others, 1))
+    ]
+
+
+def without_headword(gloss: str, headword: str, language: str) -> str:
+    """The gloss less every use of the headword, and the punctuation left dangling by that."""
+    while spans := find_headword(gloss, headword, language):  # closing a gap can form it anew
+        for start, end in reversed(spans):
+            gloss = gloss[:start] + " " * (end - start) + gloss[end:]
+        gloss = re.sub(r" (?=[,،;؛:.])", "", " ".join(gloss.split())).strip(" ,،;؛:-")
+    return gloss
+
+
+def phrase_stems(phrase: str, language: str) -> tuple[str, ...]:
+    return tuple(filter(None, (_stem(word, language) for word in WORD.findall(phrase))))
+
+
+@lru_cache(maxsize=2**18)
+def possible_stems(token: str, language: str) -> frozenset[str]:
+    """The stem of each word that the token may be a form of."""
+    key = _folded(token, language)
+    stems = {_stem(token, language), _stem(lemma(strip_marks(token), language), language)}
+    stems.update(_english_stems(key) if key.isascii() else _arabic_stems(key, language))
+    return frozenset(stems)
+
+
+@lru_cache(maxsize=2**18)
+def _stem(word: str, language: str) -> str:
+    """A final taa marbuta is kept, since it takes other endings than haa does."""
+    stem = loose_key(_folded(word, language), language)
+    feminine = len(stem) > 2 and word_key(word, language).endswith(_FEMININE)
+    return stem[:-1] + _FEMININE if feminine else stem
+
+
+def _folded(word: str, language: str) -> str:
+    """With one form for hamza too, since an ending changes its seat."""
+    return fold_letters(word_key(word, language)).replace("ؤ", "ء").replace("ئ", "ء")
+
+
+def _english_stems(token: str) -> Iterator[str]:
+    stems = [
+        token.removesuffix(ending) + own
+        for ending, replacements in _ENGLISH_ENDINGS.items()
+        if token.endswith(ending)
+        for own in replacements
+    ]
+    if doubled := _DOUBLED.fullmatch(token):
+        stems.append(doubled[1])
+    return (stem for stem in stems if len(stem) > 2)
+
+
+def _arabic_stems(token: str, language: str) -> Iterator[str]:
+    for start in range(min(len(token), _LONGEST_PREFIX + 1)):
+        if _PREFIX.fullmatch(token, 0, start):
+            for end in range(max(start + 1, len(token) - _LONGEST_ENDING), len(token) + 1):
+                if _ENDING.fullmatch(token, end):
+                    yield loose_key(token[start:end], language)
+                if _FEMININE_ENDING.fullmatch(token, end):
+                    yield loose_key(token[start:end], language) + _FEMININE
