@@ -1,7 +1,8 @@
-"""A tiny sample of each stored format at version 1. Never edit one: add another."""
+"""A tiny sample of each version of each stored format. Never edit one: add another."""
 
 import json
 import math
+import os
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from codwoe_kit.files.tasks import find_task
 from codwoe_kit.lookup.index import Index
 from codwoe_kit.systems.models import load_model
 from codwoe_kit.systems.runs import hand_in, read_task
+from codwoe_kit.training import loop
 from codwoe_kit.translation.cache import Translator, translate_all
-from tests.support import write
+from tests.support import TINY, read, write, write_leak_free_task
 
 STAMP = {"kit_version": "0.1.0", "format_version": 1}
 
@@ -106,3 +108,56 @@ def test_a_translation_cache():
     cache = write("translations.jsonl", json.dumps(record) + "\n")
     translator = Translator("libre:en-ar", lambda texts: iter(["كلب"]))
     assert translate_all(["cat", "dog"], translator, cache) == {"cat": "قط", "dog": "كلب"}
+
+
+def as_version_0_2_left_it():
+    """No record of the outputs, and no inputs in a model's manifest."""
+    for record in Path().rglob(".codwoe-outputs"):
+        record.unlink()
+    for pattern, key in {"model": "inputs", "scores": "read", "leaderboard": "passed_over"}.items():
+        for path in Path().rglob(f"{pattern}.json"):
+            write(path, {k: v for k, v in read(path).items() if k != key} | {"format_version": 1})
+
+
+def test_the_folders_of_a_run_a_team_and_a_board_are_used_again(codwoe):
+    run = "run", "uwb", "--task", write_leak_free_task("t"), "--team", "us"
+    board = "leaderboard", "submissions", "--gold", "t"
+    codwoe(*run), codwoe(*board)
+    as_version_0_2_left_it()
+    notes = write("runs/t/uwb/model/notes.txt", "mine")
+    assert "already trained" in codwoe(*run).err
+    assert codwoe(*board).status == 0
+
+    as_version_0_2_left_it()
+    first, *others = read("t/train.json")
+    later = Path("runs/t/uwb/model/model.json").stat().st_mtime + 1
+    os.utime(write("t/train.json", [first | {"word": "corrected"}, *others]), (later, later))
+    assert "train.json (newer than it)" in codwoe(*run).err
+    assert codwoe(*run, "--overwrite").status == 0
+    assert "corrected" in read("runs/t/uwb/model/entries.json")["words"]
+    assert notes.exists()
+
+
+def test_an_unfinished_training_of_format_1_resumes(codwoe, toy_task, monkeypatch):
+    command, epoch = ["train", "transformer", "--task", toy_task, *TINY, "--out"], loop._epoch
+
+    def interrupted(*args):
+        if args[-2] == 2:
+            raise KeyboardInterrupt
+        return epoch(*args)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_epoch", interrupted)
+        codwoe(*command, "new")
+    Path("new/training.unfinished").rename("old")
+    as_version_0_2_left_it()
+    assert "resuming after epoch 2" in codwoe(*command, "old").err
+    codwoe(*command, "whole")
+    assert len({Path(f"{m}/sgns.weights.safetensors").read_bytes() for m in ("old", "whole")}) == 1
+
+
+def test_a_model_of_format_2():
+    manifest = write_mean_vectors("model") / "model.json"
+    inputs = {"the contents of 'vectors'": "0123456789ab"}
+    write(manifest, read(manifest) | {"format_version": 2, "inputs": inputs})
+    assert load_model(Path("model")).predictor(["purrs"])["sgns"].tolist() == [[0, 2]]

@@ -6,11 +6,12 @@ import unicodedata
 from codwoe_kit.arabic.normalising import WORD, normalise, strip_marks
 
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")
-_INVISIBLE = re.compile("[\u00ad\u061c\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _READING_AIDS = re.compile(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]|(?<=[\u0400-\u04ff])[\u0300\u0301]"
 )
 """Hebrew points and Cyrillic stress marks, which dictionaries print and running text does not."""
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _ARABIC_SCRIPT = re.compile(r"[\u0600-\u06ff][\u0600-\u06ff\W]*")
 
 _YEH_AND_KAF = {
@@ -32,6 +33,11 @@ def plain_letters(text: str, language: str = "") -> str:
     return text.translate(table) if table and any(chr(c) in text for c in table) else text
 
 
+def visible(text: str) -> str:
+    """Without soft hyphens and direction marks, and with single plain spaces."""
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
 def lower_case(text: str, language: str = "") -> str:
     if "I" in text or "İ" in text:
         text = text.translate(_CAPITAL_I.get(_code(language), _DOTTED_I))
@@ -45,7 +51,7 @@ def word_key(word: str, language: str = "") -> str:
     count. Without a language, Arabic's yeh and kaf and English's capitals are assumed.
     """
     if not word.isascii():
-        word = _INVISIBLE.sub("", strip_marks(plain_letters(word, language or "ar")))
+        word = strip_marks(plain_letters(visible(word), language or "ar"))
         word = _READING_AIDS.sub("", unicodedata.normalize("NFKC", word)).replace("’", "'")
     return " ".join(lower_case(word, language).casefold().replace("_", " ").split())
 
@@ -55,6 +61,8 @@ def loose_key(text: str, language: str = "") -> str:
 
     It joins a few different words, so it serves where a missed likeness is the worse mistake.
     """
+    if text.isascii() and "I" not in text:
+        return " ".join(_ASCII_WORD.findall(text.lower()))
     key = word_key(text, language)
     if not key.isascii():
         key = _ARABIC_SCRIPT.sub(lambda run: normalise(run[0]), key)

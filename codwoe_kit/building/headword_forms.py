@@ -35,8 +35,10 @@ def find_headword(gloss: str, headword: str, language: str) -> list[tuple[int, i
     """Where the gloss uses the headword, which may be a phrase."""
     if not (wanted := phrase_stems(headword, language)):
         return []
-    tokens = list(WORD.finditer(gloss))
     first, *others = wanted
+    if not any(first in possible_stems(token, language) for token in WORD.findall(gloss)):
+        return []
+    tokens = list(WORD.finditer(gloss))
     return [
         (tokens[at].start(), tokens[at + len(others)].end())
         for at in range(len(tokens) - len(others))

@@ -4,9 +4,12 @@ Each function gives every item some keys. The splitter keeps items that share on
 the audit counts those that are apart.
 """
 
+from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
+from functools import cache
+from hashlib import blake2b
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.building.headword_forms import phrase_stems, possible_stems
 from codwoe_kit.files.columns import Vectors
+from codwoe_kit.scoring.ranking import Rows
 
 Keys = list[list[Hashable]]
 
@@ -22,6 +26,16 @@ _ROUNDING = 1e-6
 _BLOCK = 4096
 _WORD = ""
 """In a trie of phrases, the key under which a node holds the number of the one that ends there."""
+_MIX = 0x2545F4914F6CDD1D, 0x369DEA0F31A53F85, 0x5851F42D4C957F2D
+"""Large odd factors, which make one 64-bit hash of three numbers."""
+
+
+class _Token(NamedTuple):
+    value: int
+    """A hash of its spelling."""
+    stems: tuple[str, ...]
+    starts: tuple[dict[str, Any], ...]
+    """The trie's nodes for the headwords that it may begin."""
 
 
 def text_keys(texts: Sequence[str | None], language: str) -> Keys:
@@ -29,7 +43,7 @@ def text_keys(texts: Sequence[str | None], language: str) -> Keys:
 
 
 def definition_keys(words: Sequence[str | None], glosses: Sequence[str], language: str) -> Keys:
-    """Two glosses are one definition if they are the same once both headwords are taken out.
+    """Two glosses are one definition if they have the same words once both headwords are taken out.
 
     Synonyms often share a definition that uses one of them. Hiding each one's own headword then
     leaves two different glosses, of which one spells the other's answer.
@@ -44,45 +58,56 @@ def definition_keys(words: Sequence[str | None], glosses: Sequence[str], languag
             node = node.setdefault(stem, {})
         node[_WORD] = number
 
-    def readings(row: int) -> Iterator[tuple[int, int]]:
-        """Its gloss without its own headword, and then without each other headword as well."""
-        tokens = WORD.findall(glosses[row])
-        places = _headwords_in([possible_stems(token, language) for token in tokens], trie)
-        own = places.pop(owners[row], set())
-        spelled = [phrase_stems(token, language) for token in tokens]
-        for word, used in [(owners[row], own), *places.items()]:
-            if rest := [
-                each for at, each in enumerate(spelled) if at not in used and at not in own
-            ]:
-                yield word, hash(tuple(rest))
+    @cache
+    def read(token: str) -> _Token:
+        stems = tuple(filter(None, possible_stems(token, language)))
+        starts = tuple(trie[stem] for stem in stems if stem in trie)
+        digest = blake2b(" ".join(phrase_stems(token, language)).encode(), digest_size=5).digest()
+        return _Token(int.from_bytes(digest), stems, starts)
+
+    # A reading is a gloss without its own headword and perhaps one more, as its tokens' sum.
+    readings = array("q")
+    for row, (gloss, owner) in enumerate(zip(glosses, owners, strict=True)):
+        tokens = list(map(read, WORD.findall(gloss)))
+        places = _headwords_in(tokens)
+        own = set(places.pop(owner, ()))
+        values = [0 if at in own else token.value for at, token in enumerate(tokens)]
+        readings.extend((row, owner, owner, total := sum(values)))
+        for word, used in places.items():
+            rest = values[used[0]] if len(used) == 1 else sum(values[at] for at in set(used))
+            readings.extend((row, owner, word, total - rest))
+    rows, owner_of, word_of, sums = np.frombuffer(readings, np.int64).reshape(-1, 4).T
+
+    def hashed(first: Rows, second: Rows) -> Rows:
+        return sums * _MIX[0] + first * _MIX[1] + second * _MIX[2]
 
     # A gloss that uses a word meets that word's own gloss, which may use its word in turn.
-    owns, others = [], []
-    for row, owner in enumerate(owners):
-        for word, rest in readings(row):
-            if word == owner:
-                owns.append((row, hash((word, word, rest))))
-            else:
-                owns.append((row, hash((owner, word, rest))))
-                others += [(row, hash((word, word, rest))), (row, hash((word, owner, rest)))]
-    offered, sought = (np.array(each, np.int64).reshape(-1, 2) for each in (owns, others))
-    met = np.intersect1d(offered[:, 1], sought[:, 1])
-    for pairs in (offered, sought):
-        for row, key in pairs[np.isin(pairs[:, 1], met)].tolist():
-            keys[row].append(key)
+    offered, other = hashed(owner_of, word_of), (owner_of != word_of) & (sums != 0)
+    in_order = np.sort(offered)
+    met = set()
+    for sought in (hashed(word_of, word_of), hashed(word_of, owner_of)):
+        ordered = np.sort(sought[other])
+        found = ordered[in_order.take(np.searchsorted(in_order, ordered), mode="clip") == ordered]
+        met.update(found.tolist())
+        for at in np.flatnonzero(other & np.isin(sought, found)).tolist():
+            keys[rows[at]].append(int(sought[at]))
+    for at in np.flatnonzero(np.isin(offered, list(met))).tolist():
+        keys[rows[at]].append(int(offered[at]))
     return keys
 
 
-def _headwords_in(tokens: Sequence[frozenset[str]], trie: dict[str, Any]) -> dict[int, set[int]]:
+def _headwords_in(tokens: Sequence[_Token]) -> dict[int, list[int]]:
     """The positions that each headword takes up."""
-    places: dict[int, set[int]] = defaultdict(set)
-    begun: list[tuple[int, dict[str, Any]]] = []
-    for at, stems in enumerate(tokens):
-        begun.append((at, trie))
-        begun = [(start, node[s]) for start, node in begun for s in stems if s and s in node]
-        for start, node in begun:
-            if _WORD in node:
-                places[node[_WORD]].update(range(start, at + 1))
+    places: dict[int, list[int]] = defaultdict(list)
+    for start, token in enumerate(tokens):
+        nodes, end = token.starts, start + 1
+        while nodes:
+            for node in nodes:
+                if _WORD in node:
+                    places[node[_WORD]] += range(start, end)
+            following = tokens[end].stems if end < len(tokens) else ()
+            nodes = tuple([node[stem] for node in nodes for stem in following if stem in node])
+            end += 1
     return places
 
 

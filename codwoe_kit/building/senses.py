@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from codwoe_kit.arabic.normalising import WORD
-from codwoe_kit.arabic.word_keys import plain_letters
+from codwoe_kit.arabic.word_keys import plain_letters, visible
 from codwoe_kit.errors import InputError, Problems, shown
 from codwoe_kit.files import limits
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
-_WORD_BREAKS = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _LONGEST = {"word": limits.WORD_LENGTH, "gloss": 20_000}
 
 
@@ -78,7 +77,7 @@ def why_rejected(name: str, rejected: Iterable[Rejected]) -> list[str]:
 
 def tidy(text: str, language: str = "") -> str:
     text = text.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
-    return " ".join(plain_letters(_WORD_BREAKS.sub("", text), language).split())
+    return plain_letters(visible(text), language)
 
 
 def _tidied(sense: Sense, language: str) -> Sense:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from codwoe_kit.arabic.word_keys import word_key
+from codwoe_kit.arabic.word_keys import visible, word_key
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.sheets import NoHeaderError, Row, read_rows
 from codwoe_kit.leaderboard.field import Entry, Event, Field, Refusal
@@ -52,7 +52,7 @@ def read_scores(path: Path, target: str | None = None) -> Field:
     in_percent = {column: _in_percent(rows, column) for column in columns}
     uploads, refused, empty = [], [], []
     for row in rows:
-        team, number = " ".join(row.cells[team_column].split()), None
+        team, number = visible(row.cells[team_column]), None
         if numbered and (parts := _CODABENCH_NAME.fullmatch(team)):
             team, number = parts[1], int(parts[2])
         team = shown(team, 255)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from codwoe_kit.arabic.word_keys import visible
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
 from codwoe_kit.files.ownership import RECORD
@@ -33,7 +34,7 @@ class TeamFile:
 
     @property
     def team_name(self) -> str:
-        return shown(self.team.name, 255)
+        return _name_of(self.team)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def find_uploads(folder: Path, task: str | None, likely_task: str, own: set[Path
             teams.append(path)
     other_tasks = set() if task else _other_tasks(teams, likely_task)
     for team in teams:
-        name, files = shown(team.name, 255), list[TeamFile]()
+        name, files = _name_of(team), list[TeamFile]()
         for file in _files(team, own):
             if len(files) == limits.FILES:
                 reason = f"only the first {limits.FILES:,} files of its folder are read"
@@ -88,6 +89,10 @@ def natural_order(name: str) -> list[object]:
     """run2 before run10, whatever their formats. Text and numbers take turns in it."""
     parts = re.split(r"([0-9]{1,100})", _FORMAT.sub("", name.casefold()))
     return [int(part) if n % 2 else part for n, part in enumerate(parts)]
+
+
+def _name_of(team: Path) -> str:
+    return shown(visible(team.name) or team.name, 255)
 
 
 def _is_for(file: TeamFile, task: str | None, other_tasks: set[str]) -> bool:
