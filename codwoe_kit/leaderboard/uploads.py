@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from multiprocessing import get_context
+from multiprocessing import active_children, get_context
 
 from threadpoolctl import threadpool_limits
 
@@ -86,11 +86,16 @@ def _outcomes(files: Sequence[TeamFile], gold: Gold) -> list[Scores | str]:
     outcomes: list[Scores | str] = []
     if large and (workers := min(cores, len(files), _MAX_WORKERS)) > 1:
         pool = ProcessPoolExecutor(workers, get_context("fork"), _adopt, (gold, cores // workers))
+        others = set(active_children())
         try:
             with suppress(BrokenProcessPool):
-                outcomes.extend(pool.map(_work, files))
-        finally:
-            pool.shutdown(cancel_futures=True)
+                for job in [pool.submit(_work, file) for file in files]:
+                    outcomes.append(job.result())
+        except BaseException:  # a pool that is interrupted as it starts cannot stop its workers
+            for worker in set(active_children()) - others:
+                worker.kill()
+            raise
+        pool.shutdown()
         if len(outcomes) < len(files):
             log.info("note: a worker was killed, perhaps for lack of memory; going on with one")
     return outcomes + [_outcome(file, gold) for file in files[len(outcomes) :]]
