@@ -159,5 +159,5 @@ def test_all_four_agree(codwoe, edition, upload):
         if each["team"] == str(number)
     }
     assert scores or str(number) in [
-        each["team"] for each in board["refused"] + board["passed_over"]
+        each["team"] for each in board["refused"] + board.get("passed_over", [])
     ]
