@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 import pytest
 
+from codwoe_kit.launch import cores_to_fork_on
 from tests.support import SHARED, items, only, read, write, write_leak_free_task, write_zip
 
 GOLD = items(30, sgns=6)
@@ -89,6 +90,13 @@ def test_one_stray_file_hides_no_upload_in_the_tasks_subfolders(board):
     assert list(result["rows"]) == ["a", "rival", "b", "mean vector"]
     assert set(result["left out"]) == {"b/config.json", "a/other", "c/other"}
     assert "rival/a.json" in board("teams", "--gold", "t", "--task", "t")["left out"]
+
+
+def test_the_gold_is_no_teams_upload(board):
+    write("teams/organisers/task/gold.json", GOLD)
+    result = board("teams", "--gold", "teams/organisers/task")
+    assert list(result["rows"]) == ["rival", "mean vector"]
+    assert result["left out"] == {"organisers/task/gold.json": "is the gold"}
 
 
 def uploads_in_turn(*names):
@@ -279,7 +287,7 @@ def test_a_zip_given_as_the_teams_folder_is_explained(codwoe):
     assert "x.zip: is one file, but with --gold this takes a folder" in outcome.err
 
 
-@pytest.mark.skipif(len(psutil.Process().cpu_affinity()) < 2, reason="workers need two cores")
+@pytest.mark.skipif(cores_to_fork_on() < 2, reason="workers need two cores")
 @pytest.mark.parametrize(
     ("victim", "stop"),
     [("parent", signal.SIGTERM), ("parent", signal.SIGKILL), ("worker", signal.SIGKILL)],

@@ -248,9 +248,10 @@ def test_a_folder_of_defmod_files_is_no_gold():
         score(items(), "ref")
 
 
-def test_a_large_gold_is_scored_on_a_python_without_memfd():
+def test_a_large_gold_is_scored_on_a_python_without_memfd_or_lzma():
     gold = write("gold.json", items(1500, sgns=700))
-    code = "import os; vars(os).pop('memfd_create', None); import codwoe_kit.__main__"
+    code = "import os, sys; vars(os).pop('memfd_create', None); sys.modules['lzma'] = None; "
+    code += "import codwoe_kit.__main__"
     command = [sys.executable, "-c", code, "score", gold, "--gold", gold, "--json"]
     done = subprocess.run(command, capture_output=True, check=True)
     assert json.loads(done.stdout)["scores"]["MSE_ar_sgns"] == 0

@@ -9,7 +9,8 @@ from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, shown
 from codwoe_kit.files.output import check_writable
 from codwoe_kit.files.ownership import check_output
-from codwoe_kit.files.tasks import find_task, split_named
+from codwoe_kit.files.split_names import split_named
+from codwoe_kit.files.tasks import find_task
 from codwoe_kit.scoring.gold import load_gold, read_gold
 
 if TYPE_CHECKING:

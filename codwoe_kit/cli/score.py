@@ -12,7 +12,7 @@ from codwoe_kit.errors import UploadError
 from codwoe_kit.files.output import write_text
 from codwoe_kit.files.ownership import check_output, together
 from codwoe_kit.files.sources import SUFFIXES
-from codwoe_kit.files.tasks import split_named
+from codwoe_kit.files.split_names import split_named
 from codwoe_kit.scoring.gold import LABELS
 from codwoe_kit.scoring.metrics import METRICS
 from codwoe_kit.scoring.report import SCORES_FILE, as_json, as_table, remove_scores, write_scores

@@ -1,9 +1,6 @@
 """Opens compressed files, zips and tars. Every reader gets its bytes from here."""
 
-import bz2
-import gzip
 import io
-import lzma
 import tarfile
 import zipfile
 import zlib
@@ -11,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, cast
@@ -20,14 +18,10 @@ from codwoe_kit.files import limits
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
-    ".tgz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
+COMPRESSIONS = {".gz": "gzip", ".tgz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+"""The module for each, imported when it is needed: some Pythons are built without them."""
 
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, NotImplementedError, OSError)
 _ZIP_READS = {zipfile.ZIP_BZIP2: 64, zipfile.ZIP_LZMA: 4096}
 """zipfile unpacks all that it has read of these at once, so they are read in small pieces."""
 _ZIP_METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, *_ZIP_READS}
@@ -113,7 +107,9 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def decompress(path: PurePath, opener: Opener) -> Iterator[IO[bytes]]:
-    with opener() as packed, COMPRESSIONS.get(path.suffix.lower(), nullcontext)(packed) as stream:
+    module = COMPRESSIONS.get(path.suffix.lower())
+    unpack: Any = import_module(module).open if module else nullcontext
+    with opener() as packed, unpack(packed) as stream:
         yield stream
 
 
@@ -127,7 +123,11 @@ def unpacked_size(path: PurePath, opener: Opener, most: int) -> int:
 def read_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, NotImplementedError, OSError) as error:
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name in ("_bz2", "_lzma"):
+            raise InputError(f"{name}: this Python lacks {error.name}; unpack it") from error
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "LZMAError":
+            raise
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name}: cannot be read ({error.strerror})") from error
         raise InputError(f"{name}: damaged, or not the archive that its name says") from error

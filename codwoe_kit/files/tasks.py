@@ -5,11 +5,19 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed
-from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
+from codwoe_kit.files.archives import format_suffix
 from codwoe_kit.files.sources import SUFFIXES, Source, find_sources, one_source
+from codwoe_kit.files.split_names import (
+    files_of_same_task,
+    is_marked_gold,
+    name_words,
+    role_of,
+    split_of,
+    task_words,
+)
 from codwoe_kit.files.tables import peek_table
 from codwoe_kit.files.text import read_toml
 
@@ -17,10 +25,6 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 TRACKS = ("rd", "clrd")
-
-_SPLITS = {"train": "train", "training": "train", "test": "test"}
-_SPLITS |= dict.fromkeys(("dev", "val", "valid", "validation"), "dev")
-_GOLD_MARKS = {"gold", "complete"}
 
 
 @dataclass(frozen=True)
@@ -59,10 +63,10 @@ def find_gold(path: Path) -> list[Source]:
     sources = find_sources(path)
     if len(sources) == 1:
         return sources
-    sources = [source for source in sources if "defmod" not in _words(source.path)]
+    sources = [source for source in sources if "defmod" not in name_words(source.path)]
     if not sources:
         raise InputError(f"{path}: holds only defmod files, and no reverse-dictionary gold")
-    if marked := [source for source in sources if _GOLD_MARKS & set(_words(source.path))]:
+    if marked := [source for source in sources if is_marked_gold(source.path)]:
         return _of_split(marked, "test") or marked
     if _of_split(sources, "train"):
         tasks = _find_tasks(path, quiet=True)
@@ -70,11 +74,6 @@ def find_gold(path: Path) -> list[Source]:
             return found
     tests = _of_split(sources, "test")
     return [*filter(_has_answers, tests)] or _of_split(sources, "dev") or tests or sources
-
-
-def split_named(file: str) -> str:
-    """The split that a file's name gives it, or else test."""
-    return _split(PurePath(file)) or "test"
 
 
 def find_tests(path: Path) -> list[tuple[Source, Source]]:
@@ -86,7 +85,9 @@ def find_tests(path: Path) -> list[tuple[Source, Source]]:
         return [(items, example) for items, example in pairs if items]
     if len(sources) > 1:
         gold = find_gold(path)
-        tests = [each for each in _of_split(sources, "test") if "defmod" not in _words(each.path)]
+        tests = [
+            each for each in _of_split(sources, "test") if "defmod" not in name_words(each.path)
+        ]
         sources = tests if tests and _of_split(gold, "dev") else gold
     return [(source, _example_beside(source)) for source in sources]
 
@@ -95,11 +96,13 @@ def is_task_name(path: Path) -> bool:
     """Whether a file of this name would be taken for gold, or for a split of the task beside it."""
     if format_suffix(path) not in SUFFIXES:
         return False
-    if _GOLD_MARKS & set(_words(path)):
+    if is_marked_gold(path):
         return True
     with suppress(InputError):
-        trains = (one_source(each) for each in _siblings(path) if _split(each) == "train")
-        return _split(path) is not None and any("gloss" in peek_table(t).keys for t in trains)
+        trains = (
+            one_source(each) for each in files_of_same_task(path) if split_of(each) == "train"
+        )
+        return split_of(path) is not None and any("gloss" in peek_table(t).keys for t in trains)
     return False
 
 
@@ -124,36 +127,8 @@ def _names_two_languages(source: Source) -> bool:
     return bool(re.match(r"[a-z]{2}\.(?!rd)[a-z]{2}\.", source.path.name.lower()))
 
 
-def _words(path: PurePath) -> list[str]:
-    name = path.stem if path.suffix.lower() in COMPRESSIONS else path.name
-    return re.split(r"[-._ ]+", PurePath(name).stem.lower())
-
-
-def _split(path: PurePath) -> str | None:
-    return next((_SPLITS[word] for word in _words(path) if word in _SPLITS), None)
-
-
 def _of_split(sources: list[Source], split: str) -> list[Source]:
-    return [source for source in sources if _split(source.path) == split]
-
-
-def _prefix(path: PurePath) -> tuple[str, ...]:
-    """What the names of one task's files have in common."""
-    return tuple(word for word in _words(path) if word not in {*_SPLITS, *_GOLD_MARKS, "revdict"})
-
-
-def _role(path: PurePath) -> str | None:
-    words, split = _words(path), _split(path)
-    if "defmod" in words:
-        return None
-    if _GOLD_MARKS & set(words) and split in ("test", None):
-        return "gold"
-    return split
-
-
-def _siblings(path: Path) -> list[Path]:
-    files = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
-    return [f for f in files if format_suffix(f) in SUFFIXES and _prefix(f) == _prefix(path)]
+    return [source for source in sources if split_of(source.path) == split]
 
 
 def _has_answers(source: Source) -> bool:
@@ -165,7 +140,7 @@ def _example_beside(items: Source) -> Source:
     """A file of glosses alone does not show the targets, but its task's other files do."""
     with suppress(InputError, OSError):
         if not peek_table(items).dimensions():
-            roles = {_role(each): each for each in _siblings(Path(items.path))}
+            roles = {role_of(each): each for each in files_of_same_task(Path(items.path))}
             example = one_source(roles.get("gold") or roles.get("train") or Path(items.path))
             if peek_table(example).language == peek_table(items).language:
                 return example
@@ -175,7 +150,7 @@ def _example_beside(items: Source) -> Source:
 def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
     declared = describe(folder).get("track")
     sources = find_sources(folder)
-    prefixes = {_prefix(source.path) for source in sources if _role(source.path) == "train"}
+    prefixes = {task_words(source.path) for source in sources if role_of(source.path) == "train"}
     if not prefixes:
         raise InputError(
             f"{folder}: holds no training file, such as train.json or ar.train.json "
@@ -184,7 +159,7 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
     groups: dict[tuple[str, ...], dict[str, Source]] = defaultdict(dict)
     strays = []
     for source in sources:
-        role, prefix = _role(source.path), _prefix(source.path)
+        role, prefix = role_of(source.path), task_words(source.path)
         if role is None or prefix not in prefixes:
             strays.append(source)
         elif (other := groups[prefix].setdefault(role, source)) is not source:
@@ -234,11 +209,11 @@ def _complete(
             stray
             for stray in strays
             if role not in files
-            and _role(stray.path) == role
+            and role_of(stray.path) == role
             and fits(stray, files["train"])
             and not any(role not in other and fits(stray, other["train"]) for other in others)
         ]
-        found = [stray for stray in found if "rd" in _words(stray.path)] or found
+        found = [stray for stray in found if "rd" in name_words(stray.path)] or found
         if len(found) > 1:
             names = listed(each.path.name for each in found)
             raise InputError(f"{files['train'].name}: several files may be its {role} ({names})")

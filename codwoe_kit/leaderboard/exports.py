@@ -184,9 +184,9 @@ def _events(
 
 def _value(text: str) -> float:
     """With a decimal point or comma, and perhaps CodaLab's place in brackets after it."""
-    if match := _SCORE.fullmatch(text):
+    if match := _SCORE.fullmatch(word_key(text)):
         with suppress(ValueError):
-            return float(match[1].replace(",", ".").replace("−", "-")) / (100 if match[2] else 1)
+            return float(re.sub("[,٫]", ".", match[1]).replace("−", "-")) / (100 if match[2] else 1)
     return math.nan
 
 

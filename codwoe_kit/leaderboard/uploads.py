@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing import active_children, get_context
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
@@ -114,6 +115,9 @@ def _work(file: TeamFile) -> Scores | str:
 def _outcome(file: TeamFile, gold: Gold) -> Scores | str:
     if not is_own_file(file.path, file.team):
         return "is not a file in the team's folder, but a link, a hidden folder or the like"
+    sources = (Path(entries.source) for entries in gold.entries.values())
+    if any(source.exists() and source.resolve() == file.path.resolve() for source in sources):
+        return "is the gold"
     try:
         return score(file.path, gold)
     except InputError as error:

@@ -6,9 +6,10 @@ from pathlib import Path
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.entries import read_entries
 from codwoe_kit.files.sources import Source
+from codwoe_kit.files.split_names import split_named
 from codwoe_kit.files.submissions import Expected, Submission, check_upload, read_upload
 from codwoe_kit.files.tables import peek_table
-from codwoe_kit.files.tasks import find_tests, split_named
+from codwoe_kit.files.tasks import find_tests
 from codwoe_kit.scoring.gold import PathLike
 
 _HEADWORDS = ("word", "arword")

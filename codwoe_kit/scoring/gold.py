@@ -15,9 +15,10 @@ from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries, checked_answers, read_answers
 from codwoe_kit.files.sources import Source
+from codwoe_kit.files.split_names import split_named
 from codwoe_kit.files.submissions import Expected
 from codwoe_kit.files.tables import peek_table
-from codwoe_kit.files.tasks import find_gold, split_named
+from codwoe_kit.files.tasks import find_gold
 from codwoe_kit.scoring.metrics import Comparison
 from codwoe_kit.scoring.ranking import Directions, Rows, find_directions, place
 

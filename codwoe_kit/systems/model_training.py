@@ -62,7 +62,7 @@ def trained(
     if not is_main_process():
         place = staging if overwrite or not read_manifest(folder) else folder
         found = read_manifest(place)
-        if not (found and found.finished and not differences(place)):
+        if not (found and found.finished and (place == folder or not differences(place))):
             recipe.system.train(train, dev, recipe.settings, place)
         with together() as outputs:
             yield place, outputs
