@@ -92,6 +92,29 @@ def test_one_stray_file_hides_no_upload_in_the_tasks_subfolders(board):
     assert "rival/a.json" in board("teams", "--gold", "t", "--task", "t")["left out"]
 
 
+def test_where_ids_tell_the_task_no_folders_name_does(board):
+    def renamed(rows, task="123456789"):
+        return [row | {"id": f"ar.{task}{n:06}"} for n, row in enumerate(rows)]
+
+    write("t/gold.json", renamed(GOLD)), write("teams/rival/a.json", renamed(guess(1)))
+    write("teams/rival/t/a.json", renamed(guess(1))), write("teams/us/v2/a.json", renamed(GOLD))
+    write("teams/rival/v2/a.json", renamed(GOLD, "987654321"))
+    result = board()
+    assert (result["rows"]["us"]["place"], result["refused"]) == (1, [])
+    assert result["left out"]["rival/v2/a.json"] == "is no upload for this task"
+
+
+def test_a_boards_own_csv_gives_the_same_places(board):
+    write("teams/us/a.json", guess(0))
+    board()
+    assert list(board("out/leaderboard.csv", out="again")["rows"]) == ["us", "rival"]
+
+
+def test_a_number_that_is_a_setting_does_not_order_uploads(board, codwoe):
+    uploads_in_turn("bert_768.json", "bert_256.json")
+    assert "bert_256.json is the newer file" in codwoe("leaderboard", "teams", "--gold", "t").err
+
+
 def test_the_gold_is_no_teams_upload(board):
     write("teams/organisers/task/gold.json", GOLD)
     result = board("teams", "--gold", "teams/organisers/task")
@@ -175,6 +198,8 @@ TABLES = {
     "time zones": "team,date,rank\nus,2027-01-02 1:00Z,.2\nrival,2027,.3\nus,2027-01-02 3:00+03,.4",
     "places": "Rank,Team,AR rank,MSE rank,Overall rank\n1,us,.2,2,1st\n2,rival,.3,1,2nd",
     "two spellings": "team,rank\nUS\u200e,.4\nrival,.3\nus,.2",
+    "one date missing": "team,date,rank\nus,2027-01-02,.2\nrival,,.3\nus,2027-01-01,.4",
+    "Arabic digits": "team;rank\nus;٠٫٢\nrival;0,3",
     "percentages": "team,rank\nus,20%\nrival,30%",
 }
 

@@ -29,6 +29,7 @@ def snapshot(folder="."):
 
 OTHERS = ["t/test.gold.json", "t/train.json", "t/dev.json", "t/test.json", "up.json", "notes.txt"]
 OTHERS += ["r/scores.json", "r/submission.zip", "r/model/model.json", "link.json", "mine.html"]
+OTHERS += ["paper.txt"]
 WRITERS = {
     "predict": "predict r/model --input t/test.json --out",
     "revdict": "revdict --do_pred --test_file t/test.json --save_dir r --pred_file",
@@ -41,6 +42,7 @@ WRITERS = {
 def test_no_command_replaces_a_file_of_another_kind(codwoe, writer):
     codwoe(*RUN, "--out", "r")
     write("notes.txt", "mine"), write("mine.html", "<p>mine")
+    write("paper.txt", "rnk_ar_sgns: 0.1234\n")
     Path("link.json").symlink_to("t/train.json")
     before = snapshot()
     for other in OTHERS:

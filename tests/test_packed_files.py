@@ -179,6 +179,9 @@ def test_a_dictionary_in_another_language_is_refused(codwoe):
         "data", "build", "--dictionary", "d.csv", "--lang", "ar", "--words-only", "--out", "t"
     )
     assert "its words are in en, not 'ar'" in outcome.err
+    write("d.csv", "word,gloss,language\neye,organ,English\nعين,عضو,Arabic")
+    with pytest.raises(InputError, match=r"several languages \(arabic, english\)"):
+        read_dictionary(Path("d.csv"), language="ar")
 
 
 @pytest.mark.parametrize("example", ['; "my eye hurts"', "; “my eye”", "<Example>my eye</Example>"])

@@ -66,6 +66,24 @@ def test_an_own_system_is_trained_again_after_any_file_of_its_changes(codwoe, na
     assert read("runs/t/s/predictions.json")[0]["sgns"][0] == 4 + (name in FILES[:3])
 
 
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "[p.read_text() for p in Path('s/more').glob('*.txt')]",
+        "with suppress(OSError): open('s/more/b.txt')",
+    ],
+)
+def test_a_new_file_counts_only_if_the_system_would_read_it(codwoe, reading):
+    top = "from pathlib import Path\nfrom contextlib import suppress\nVALUE = 1"
+    write("s/system.py", top + CONSTANT.format(reading)), write("s/more/a.txt", "")
+    run = "run", "s/system.py", "--task", "t"
+    codwoe(*run)
+    write("s/plot.py", "print(1)")
+    assert "already trained" in codwoe(*run).err
+    write("s/more/b.txt", "")
+    assert "differs in: file more" in codwoe(*run).err
+
+
 def test_prediction_refuses_changed_code_at_any_depth(codwoe):
     codwoe("train", "teams/s", "--task", "t", "--out", "m")
     edit("teams/s/lib/net.py")

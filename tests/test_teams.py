@@ -49,7 +49,7 @@ def test_the_template_runs_scores_and_is_ranked(codwoe, toy_task):
 
     write(mine / "system.py", (mine / "system.py").read_text().replace("= 100", "= 101"))
     assert "another version of its code" in codwoe(*predict, "--system", mine).err
-    assert "differs in: system" in codwoe(*run).err
+    assert "differs in: file system.py" in codwoe(*run).err
     assert codwoe(*run, "--overwrite").status == 0
     assert read("p.json") != read("runs/toy/mine/predictions.json")
 

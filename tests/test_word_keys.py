@@ -1,5 +1,7 @@
 """Dictionaries, vectors, ranked words and filters agree on when two texts are one word."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ SAME = [
     *(("de", "straße", "STRASSE"), ("de", "Über", "über"), ("el", "λόγος", "ΛΌΓΟΣ")),
     *(("tr", "ılık", "ILIK"), ("tr", "istanbul", "İstanbul"), ("ru", "молоко", "Молоко\u0301")),
     *(("he", "ספר", "סֵפֶר"), ("en", "o'clock", "O’clock"), ("en", "ice_cream", "Ice Cre\u00adam")),
+    *(("ru", "ёж", "еж"), ("fr", "Œuf", "oeuf"), ("fa", "دانش آموز", "دانش\u200cآموز")),
     ("hi", "\u095bरा", "\u091c\u093cरा"),
 ]
 DIFFERENT = [
@@ -56,6 +59,27 @@ def test_a_headword_finds_its_vector_in_either_writing(codwoe, language, one, ot
     codwoe("data", "build", *given, "--lang", language, "--out", "t")
     rows = [row for split in ("train", "dev", "test.gold") for row in read(f"t/{split}.json")]
     assert [row["sgns"] for row in rows if row["gloss"] == "g0"] == [[1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        *(("hi", "आज़ाद", "आजाद"), ("el", "θάλασσα", "ΘΑΛΑΣΣΑ"), ("tr", "kâğıt", "kağıt")),
+        *(
+            ("fa", "دانش آموز", "دانش\u200cآموز"),
+            ("ru", "ёлка", "елка"),
+            ("en", "Tea-pot", "tea pot"),
+        ),
+    ],
+)
+def test_a_second_spelling_has_the_words_vector_and_leaks_nothing(codwoe, language, one, other):
+    for word, twin in ((one, other), (other, one)):
+        assert ranks(language, word, twin)[1] == 1
+        write("t/train.json", [{"id": f"{language}.1", "word": twin, "gloss": "a"}])
+        write("t/dev.json", [{"id": f"{language}.2", "word": word, "gloss": f"b {twin}"}])
+        findings = json.loads(codwoe("data", "audit", "t", "--json").out)["findings"]
+        found = {each["check"] for each in findings if each["count"]}
+        assert found == {"headword in gloss", "headword also in train"}
 
 
 def test_the_closest_spelling_gives_the_vector():

@@ -11,6 +11,11 @@ _READING_AIDS = re.compile(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]|(?<=[\u0400-\u04ff])[\u0300\u0301]"
 )
 """Hebrew points and Cyrillic stress marks, which dictionaries print and running text does not."""
+_VARIANTS = {"_": " ", "’": "'", "ё": "е", "œ": "oe"}
+_OFTEN_LEFT_OUT = re.compile("[\u093c\u09bc\u0a3c]|(?<=[\u0370-\u03ff])[\u0301\u0308]+")
+"""The Indic nukta, and the Greek accents, which capitals lack."""
+_LOOSELY_SPACED = {"fa", "ur"}
+"""A compound is written with a space, with a zero-width non-joiner, or joined."""
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _ARABIC_SCRIPT = re.compile(r"[\u0600-\u06ff][\u0600-\u06ff\W]*")
 
@@ -50,23 +55,35 @@ def word_key(word: str, language: str = "") -> str:
     Letter case, Unicode form, optional vowel marks, invisible marks and _ for a space do not
     count. Without a language, Arabic's yeh and kaf and English's capitals are assumed.
     """
-    if not word.isascii():
-        word = strip_marks(plain_letters(visible(word), language or "ar"))
-        word = _READING_AIDS.sub("", unicodedata.normalize("NFKC", word)).replace("’", "'")
-    return " ".join(lower_case(word, language).casefold().replace("_", " ").split())
+    key = _key(word, language)
+    return key.replace(" ", "") if _code(language) in _LOOSELY_SPACED else key
 
 
 def loose_key(text: str, language: str = "") -> str:
-    """`word_key`, less punctuation and with AraVec's Arabic spelling.
+    """The words of a text as in `word_key`, less punctuation and what writers often leave out.
 
     It joins a few different words, so it serves where a missed likeness is the worse mistake.
     """
     if text.isascii() and "I" not in text:
         return " ".join(_ASCII_WORD.findall(text.lower()))
-    key = word_key(text, language)
+    key = _key(text, language)
     if not key.isascii():
         key = _ARABIC_SCRIPT.sub(lambda run: normalise(run[0]), key)
+        key = _OFTEN_LEFT_OUT.sub("", unicodedata.normalize("NFD", key))
+        key = key.replace("\u0302", "") if _code(language) == "tr" else key
+        key = unicodedata.normalize("NFC", key).replace("\u0901", "\u0902")
     return " ".join(WORD.findall(key))
+
+
+def _key(text: str, language: str) -> str:
+    if text.isascii():
+        return " ".join(lower_case(text, language).replace("_", " ").split())
+    text = strip_marks(plain_letters(visible(text), language or "ar"))
+    text = _READING_AIDS.sub("", unicodedata.normalize("NFKC", text))
+    text = lower_case(text, language).casefold()
+    for letter, plain in _VARIANTS.items():
+        text = text.replace(letter, plain)
+    return " ".join(text.split())
 
 
 def _code(language: str) -> str:

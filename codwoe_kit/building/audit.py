@@ -9,7 +9,7 @@ from itertools import accumulate, chain, combinations, pairwise
 import numpy as np
 
 from codwoe_kit.building.headword_forms import find_headword
-from codwoe_kit.building.overlap import Keys, definition_keys, text_keys, vector_keys
+from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, text_keys, vector_keys
 from codwoe_kit.errors import EXAMPLES, listed
 from codwoe_kit.files.entries import Entries, checked_entries
 from codwoe_kit.files.sources import Source
@@ -106,7 +106,7 @@ def _keys(
     def joined(key: str) -> list[str]:
         return [text or "" for entries in splits.values() for text in entries.texts[key]]
 
-    glosses, headwords = joined("gloss"), text_keys(joined(headword), language)
+    glosses, headwords = joined("gloss"), headword_keys(joined(headword), language)
     pairs = zip(headwords, text_keys(glosses, gloss_language), strict=True)
     every: dict[str, Keys] = {
         "id": [[name] for entries in splits.values() for name in entries.ids],

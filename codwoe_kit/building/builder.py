@@ -14,7 +14,7 @@ from codwoe_kit.arabic.stemming import Stemmer
 from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.building.fallback import comes_from_gloss, find_targets
 from codwoe_kit.building.headword_forms import without_headword
-from codwoe_kit.building.overlap import Keys, definition_keys, text_keys, vector_keys
+from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, text_keys, vector_keys
 from codwoe_kit.building.saving import as_entries, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.splits import HELD_OUT_SHARE, split_apart, split_at_random
@@ -151,7 +151,7 @@ def _shared_texts(senses: Sequence[Sense], language: str) -> list[Keys]:
         words = [sense.word for sense in side]
         published = definition_keys(words, [sense.gloss for sense in side], code)
         original = text_keys([sense.definition for sense in side], code)
-        shared += [text_keys(words, code), list(map(operator.add, published, original))]
+        shared += [headword_keys(words, code), list(map(operator.add, published, original))]
     return shared
 
 

@@ -32,12 +32,20 @@ _DOUBLED = re.compile(r"(.+([^aeiou]))\2(?:es|ed|ing)")
 
 
 def find_headword(gloss: str, headword: str, language: str) -> list[tuple[int, int]]:
-    """Where the gloss uses the headword, which may be a phrase."""
-    if not (wanted := phrase_stems(headword, language)):
-        return []
+    """Where the gloss uses the headword, which may be a phrase, written apart or joined."""
+    stems = frozenset[str]().union(*(possible_stems(t, language) for t in WORD.findall(gloss)))
+    writings = {headword, headword.replace("\u200c", " "), "".join(WORD.findall(headword))}
+    phrases = {phrase_stems(each, language) for each in writings}
+    return sorted(
+        span
+        for wanted in phrases
+        if wanted and wanted[0] in stems
+        for span in _find_phrase(gloss, wanted, language)
+    )
+
+
+def _find_phrase(gloss: str, wanted: tuple[str, ...], language: str) -> list[tuple[int, int]]:
     first, *others = wanted
-    if not any(first in possible_stems(token, language) for token in WORD.findall(gloss)):
-        return []
     tokens = list(WORD.finditer(gloss))
     return [
         (tokens[at].start(), tokens[at + len(others)].end())

@@ -42,6 +42,11 @@ def text_keys(texts: Sequence[str | None], language: str) -> Keys:
     return [[key] if (key := loose_key(text or "", language)) else [] for text in texts]
 
 
+def headword_keys(words: Sequence[str | None], language: str) -> Keys:
+    """A compound is one word whether it is written apart, hyphenated or joined."""
+    return [[str(key).replace(" ", "") for key in own] for own in text_keys(words, language)]
+
+
 def definition_keys(words: Sequence[str | None], glosses: Sequence[str], language: str) -> Keys:
     """Two glosses are one definition if they have the same words once both headwords are taken out.
 

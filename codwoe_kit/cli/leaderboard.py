@@ -10,7 +10,7 @@ from codwoe_kit.errors import InputError, shown
 from codwoe_kit.files.output import check_writable
 from codwoe_kit.files.ownership import check_output
 from codwoe_kit.files.split_names import split_named
-from codwoe_kit.files.tasks import find_task
+from codwoe_kit.files.tasks import OWN_ID, find_task
 from codwoe_kit.scoring.gold import load_gold, read_gold
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--resample", choices=("words", "items"), default="words", help="(default: words)")
     add("--target", help="the target of a CSV whose columns do not name it")
+    add("--sheet", help="the sheet of a workbook of scores, where several fit")
     add("--title", help="(default: the task's name)")
     options.add_json(parser)
 
@@ -53,7 +54,7 @@ def execute(args: argparse.Namespace) -> None:
     if args.gold:
         name, source = _score_folder(args)
     else:
-        name, source = args.submissions.stem, read_scores(args.submissions, args.target)
+        name, source = args.submissions.stem, read_scores(args.submissions, args.target, args.sheet)
     out = _checked_out(args, name)
     title = shown(args.title or name, 255)
     board = make_board(source, title=title, rule=args.rule, pick=args.pick, resample=args.resample)
@@ -81,6 +82,7 @@ def _check_usage(args: argparse.Namespace) -> None:
         )
     if args.gold:
         options.note_unused(args, "with --gold, which names the targets", "target")
+        options.note_unused(args, "for a folder of uploads", "sheet")
     else:
         names = "task", "lang", "track", "resample", "order"
         options.note_unused(args, "for a table of scores", *names)
@@ -114,7 +116,9 @@ def _score_folder(args: argparse.Namespace) -> tuple[str, "Field"]:
         log.info(f"note: scored on dev, since {args.gold} holds no test gold")
         args.title = args.title or f"{args.task or name} (dev)"
     out = _checked_out(args, args.task or name)
-    found = find_uploads(args.submissions, args.task, name, {p.resolve() for p in board_files(out)})
+    own = {path.resolve() for path in board_files(out)}
+    ids_tell = all(OWN_ID.fullmatch(each.ids[0]) for each in gold.entries.values())
+    found = find_uploads(args.submissions, args.task, name, own, ids_tell=ids_tell)
     check_writable(out)
     order_counts = (args.rule, args.pick) == ("ksaa", "last")
     return args.task or name, score_uploads(found, gold, args.order if order_counts else "name")

@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+from itertools import count
 from pathlib import Path
 from shlex import quote
 
@@ -68,7 +69,8 @@ def execute(args: argparse.Namespace) -> None:
     given = quote(str(args.task))
     where = f"--task {given}"
     where += "".join(f" --{key} {quote(v)}" for key in ("lang", "track") if (v := vars(args)[key]))
-    trial = quote(str(Path("runs", task.name, "mine")))
+    trials = (Path("runs", task.name, f"mine{number or ''}") for number in count())
+    trial = quote(str(next(path for path in trials if not path.exists())))
     log.info(
         "\nNext:\n"
         f"  check it   codwoe check-format {quote(str(upload))} --test {given}\n"

@@ -91,6 +91,8 @@ def gather(
     if not any(table.ids):
         example = '{"id": "ar.45", ...}'
         expected = f"expected a list of objects like {example} (keys found: {listed(table.keys)})"
+        if len(table.ids) == 1 and table.keys and not {"id", "columns", "0"} & set(table.keys):
+            raise InputError(f"{source}: {expected}; if it is something else, leave it out")
         if len(table.ids) == 1 and table.keys:
             raise InputError(f"{source}: holds one object or columns, but {expected}; {RECORDS}")
         raise InputError(*table.sentences(), f"{source}: {expected}")

@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 TRACKS = ("rd", "clrd")
+OWN_ID = re.compile(r"[\w-]+\.\d{15,16}")
+"""An id as the builder makes it, which no other task has."""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ _WORD_AND_TEXT = re.compile(
 )
 _FASTTEXT = (793712314).to_bytes(4, "little")
 _LONGEST_WORD = 10_000
-_BAD_BYTE = "\ufffd"
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def read_vectors(path: Path, kind: str | None = None) -> tuple[list[str], Floats]:
@@ -46,14 +46,18 @@ def read_vectors(path: Path, kind: str | None = None) -> tuple[list[str], Floats
             f"or a value beyond +-{limits.MAGNITUDE:,}"
         )
     # word2vec cuts long words in the middle of a character. More than a few mean another encoding.
-    if broken := [row for row, word in enumerate(words) if _BAD_BYTE in word]:
+    if broken := [
+        row for row, word in enumerate(words) if not word.isascii() and _BAD_BYTE.search(word)
+    ]:
         if len(broken) > max(2, len(words) // 20):
             raise InputError(f"{path}: {len(broken):,} words are not UTF-8; convert it to UTF-8")
         log.info(
             f"note: {path}: passed over {plural(len(broken), 'word')} that cannot be read as UTF-8"
             f" (the first is word {broken[0] + 1:,})"
         )
-    return ["" if _BAD_BYTE in word or word.isspace() else word for word in words], matrix
+    for row in broken:
+        words[row] = ""
+    return ["" if word.isspace() else word for word in words], matrix
 
 
 def _kind(path: Path) -> str:
@@ -82,7 +86,7 @@ def _read_binary(path: Path) -> tuple[list[str], Floats]:
         data, at = b"", 0
         while len(words) < count:
             if found := record.match(data, at):
-                words.append(found[1].decode(errors="replace").strip("\n"))
+                words.append(found[1].decode(errors="surrogateescape").strip("\n"))
                 numbers += found[2]
                 at = found.end()
             elif len(data) - at < _LONGEST_WORD + 4 * size + 2 and (more := stream.read(2**22)):
@@ -100,7 +104,7 @@ def _read_text(path: Path) -> tuple[list[str], Floats]:
     import simdjson
 
     keys, numbers, parser = [], bytearray(), simdjson.Parser()
-    stream = read_lines(path, errors="replace")
+    stream = read_lines(path, errors="surrogateescape")
     with warnings.catch_warnings(), np.errstate(over="ignore"):
         warnings.simplefilter("error")  # numpy 1 only warns at text that is not a number
         lines = ((number, line) for number, line in enumerate(stream, 1) if not line.isspace())
@@ -112,7 +116,9 @@ def _read_text(path: Path) -> tuple[list[str], Floats]:
             key, vector = _parse_line(line, size, parser)
             if not len(vector) == size > 1:
                 count = size if size > 1 else "its"
-                raise InputError(f"{path}: line {number} is not a word and {count} numbers")
+                raise InputError(
+                    f"{path}: line {number} is not a word and {count} numbers, spaced apart"
+                )
             keys.append(key)
             numbers += vector.data
     if header and int(header[1]) > len(keys):
@@ -142,7 +148,7 @@ def _parse_line(line: str, size: int, parser: Any) -> tuple[str, Floats]:
 
 def _numbers(text: str, parser: Any) -> Floats:
     """As JSON where they are written so, which is eight times quicker than numpy's parser."""
-    if "," not in text and "[" not in text:
+    if text.isascii() and "," not in text and "[" not in text:
         with suppress(ValueError, RuntimeError, TypeError):
             doubles = parser.parse(f"[{text.strip().replace(' ', ',')}]").as_buffer(of_type="d")
             return np.frombuffer(doubles).astype(np.float32)

@@ -1,5 +1,6 @@
 """Reads a table of scores, such as a platform exports."""
 
+import logging
 import math
 import re
 from collections import Counter, defaultdict
@@ -13,6 +14,8 @@ from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.sheets import NoHeaderError, Row, read_rows
 from codwoe_kit.leaderboard.field import Entry, Event, Field, Refusal
 from codwoe_kit.leaderboard.row_order import DATES, NUMBERS, upload_times
+
+log = logging.getLogger(__name__)
 
 _TEAM = ("team", "team name", "user", "username", "participant")
 _UPLOAD = ("upload", "filename", "file", "submission")
@@ -44,10 +47,14 @@ class _Upload:
     scores: dict[Event, dict[str, float]]
 
 
-def read_scores(path: Path, target: str | None = None) -> Field:
-    team_column, rows = _rows(path)
+def read_scores(path: Path, target: str | None = None, sheet: str | None = None) -> Field:
+    team_column, rows = _rows(path, sheet)
     columns = _score_columns(path, rows)
     header = list(rows[0].cells)
+    if target and ("target" in header or all(name for _, (_, name) in columns.values())):
+        log.info("note: --target is not used, since the table names its targets")
+    if "table" in header and "worse than mean" in header:  # a leaderboard.csv of the kit's own
+        rows = [row for row in rows if row.cells["table"] == "target"]
     numbered = any(_CODABENCH_TASK.match(name) for name in header)
     in_percent = {column: _in_percent(rows, column) for column in columns}
     uploads, refused, empty = [], [], []
@@ -78,11 +85,11 @@ def read_scores(path: Path, target: str | None = None) -> Field:
     return Field(entries, refused, empty + notes, unscored=[each.team for each in empty])
 
 
-def _rows(path: Path) -> tuple[str, list[Row]]:
+def _rows(path: Path, sheet: str | None) -> tuple[str, list[Row]]:
     """A row that names no team under one heading, as on CodaLab, has its user's name instead."""
     for column in _TEAM:
         try:
-            rows = list(read_rows(path, [column]))
+            rows = list(read_rows(path, [column], sheet))
         except NoHeaderError:
             continue
         if not rows:

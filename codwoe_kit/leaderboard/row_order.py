@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,7 +23,11 @@ _ADVICE = "write dates as 2027-01-31 12:00, or remove the column to go by the or
 
 def upload_times(path: Path, rows: Sequence[Row], teams: Sequence[str], column: str) -> list[float]:
     """A number for each row that grows with time. `teams` holds each row's team."""
-    texts = [row.cells[column].strip() for row in rows]
+    uploads = Counter(teams)  # a team's only row needs no date
+    texts = [
+        row.cells[column].strip() or ("2000" if uploads[team] == 1 else "")
+        for row, team in zip(rows, teams, strict=True)
+    ]
     pairs = [(int(m[1]), int(m[3])) for m in map(_DAY_OR_MONTH.search, texts) if m]
     day_first = [False] if all(first <= 12 for first, _ in pairs) else []
     day_first += [True] if pairs and all(second <= 12 for _, second in pairs) else []

@@ -18,6 +18,7 @@ _LITTER = re.compile(
     rf"|desktop\.ini|{re.escape(RECORD)}"
 )
 _FORMAT = re.compile(r"(?:\.(?:[a-z]+|bz2))+$")
+_ELSEWHERE = "seems to be another task's folder; if it is not, move its uploads out of it"
 _TEAMS_OWN = {NOTE, RECIPE, "system.py"}
 _COPY_OF_A_RUN = ("submission.zip", NOTE)
 
@@ -26,6 +27,8 @@ _COPY_OF_A_RUN = ("submission.zip", NOTE)
 class TeamFile:
     team: Path
     path: Path
+    elsewhere: bool = False
+    """In a subfolder that seems to be another task's."""
 
     @property
     def name(self) -> str:
@@ -45,10 +48,13 @@ class Found:
     passed_over: list[Refusal]
 
 
-def find_uploads(folder: Path, task: str | None, likely_task: str, own: set[Path]) -> Found:
+def find_uploads(
+    folder: Path, task: str | None, likely_task: str, own: set[Path], *, ids_tell: bool
+) -> Found:
     """With `task`, each team's subfolder of that name; else all but other tasks' subfolders.
 
-    `own` are the leaderboard's own outputs, resolved.
+    `own` are the leaderboard's own outputs, resolved. If `ids_tell`, no other task has the gold's
+    ids, so every subfolder can be tried.
     """
     found = Found([], [], [])
     teams = []
@@ -69,14 +75,15 @@ def find_uploads(folder: Path, task: str | None, likely_task: str, own: set[Path
                 reason = f"only the first {limits.FILES:,} files of its folder are read"
                 found.refused.append(Refusal(name, "", reason))
                 break
-            files.append(TeamFile(team, file))
-        elsewhere = [each for each in files if not _is_for(each, task, other_tasks)]
-        for top in dict.fromkeys(each.path.relative_to(team).parts[0] for each in elsewhere):
-            reason = f"is outside {shown(task)}/" if task else "is another task's folder"
+            files.append(TeamFile(team, file, not _is_for(file, team, task, other_tasks)))
+        tried = [each for each in files if not each.elsewhere or (ids_tell and not task)]
+        untried = (each.path.relative_to(team).parts[0] for each in set(files) - set(tried))
+        for top in sorted(set(untried)):
+            reason = f"is outside {shown(task)}/" if task else _ELSEWHERE
             found.passed_over.append(Refusal(name, shown(top, 255), reason))
         if not files:
             found.passed_over.append(Refusal(name, "", "has no upload"))
-        found.files.extend(each for each in files if _is_for(each, task, other_tasks))
+        found.files.extend(tried)
     if not found.files:
         others = sorted({each.name for team in teams for each in _entries(team) if each.is_dir()})
         hint = f"; --task can be {listed(others)}" if others else ""
@@ -95,10 +102,10 @@ def _name_of(team: Path) -> str:
     return shown(visible(team.name) or team.name, 255)
 
 
-def _is_for(file: TeamFile, task: str | None, other_tasks: set[str]) -> bool:
+def _is_for(file: Path, team: Path, task: str | None, other_tasks: set[str]) -> bool:
     if task:
-        return file.path.is_relative_to(file.team / task)
-    top, *below = file.path.relative_to(file.team).parts
+        return file.is_relative_to(team / task)
+    top, *below = file.relative_to(team).parts
     return not below or top not in other_tasks
 
 

@@ -1,5 +1,6 @@
 """Which of a team's uploads is its last. Files carry no sure sign, so the reason is published."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -7,6 +8,12 @@ from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError
 from codwoe_kit.leaderboard.teams import TeamFile, natural_order
 from codwoe_kit.scoring.scores import Scores
+
+_COUNTED = re.compile(
+    r"(?:^|[^a-z])(?:run|v|ver|version|sub|submission|upload|try|attempt|entry|round|final"
+    r"|preds?|predictions?|results?)[\W_]*$|(?:^|/)[\W_]*$"
+)
+"""What stands before a number that counts uploads. In bert_768 or lr3 it is a setting."""
 
 
 def in_order(
@@ -55,7 +62,7 @@ def _rivals(
 
 
 def _numbered(one: TeamFile, other: TeamFile) -> bool:
-    """Whether the names differ in one number only, or in a date that begins with its year."""
+    """Whether the names differ only in a count of uploads, or in a date with its year first."""
     ours, theirs = _name(one), _name(other)
     if ours[::2] != theirs[::2]:
         return False
@@ -65,7 +72,7 @@ def _numbered(one: TeamFile, other: TeamFile) -> bool:
         len(str(year)) in (4, 8) and str(year).startswith("20")
         for year, _ in numbers[: differing[0] + 1]
     )
-    return len(differing) == 1 or dated
+    return dated or (len(differing) == 1 and bool(_COUNTED.search(str(ours[2 * differing[0]]))))
 
 
 def _name(file: TeamFile) -> list[object]:

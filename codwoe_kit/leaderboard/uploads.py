@@ -43,6 +43,8 @@ def score_uploads(found: Found, gold: Gold, order: str | None) -> Field:
             accepted[file] = outcome
             notes = (_without_folders(note, file) for note in outcome.notes)
             passed_over += [Refusal(file.team_name, file.name, f"in part: {n}") for n in notes]
+        elif file.elsewhere:
+            other_files[file.team_name].append((file.name, "is no upload for this task"))
         elif {format_suffix(file.path), file.path.suffix.lower()} & _MEANT_AS_UPLOAD:
             refused.append(Refusal(file.team_name, file.name, outcome))
         else:

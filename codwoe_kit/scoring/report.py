@@ -15,7 +15,9 @@ from codwoe_kit.scoring.scores import Scores
 FORMAT_VERSION = 1
 
 _FAMILIES = (("", METRICS), ("", WORD_METRICS), ("The commonest words:\n", COMMON_METRICS))
-_SCORE_LINE = re.compile(rf'\s*"?(?:{"|".join(ALL_METRICS)})_[\w.+-]+"?: ?[-+.\de]+,?|[{{}}]')
+_KEY = rf"(?:{'|'.join(ALL_METRICS)})_[\w.+-]+"
+_SCORES = re.compile(rf'(?:{_KEY}: -?\d+\.\d{{10}}\n)+|{{(?:\n "{_KEY}": [-+.\de]+,?)+\n}}\n')
+"""Just what `write_scores` writes."""
 
 
 def as_table(scores: Mapping[str, Scores], by: Sequence[str] = ()) -> str:
@@ -87,8 +89,7 @@ def write_scores(path: Path, scores: Scores) -> None:
 def _holds_scores(path: Path) -> bool:
     if path.stat().st_size >= 2**20:
         return False
-    lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
-    return all(map(_SCORE_LINE.fullmatch, lines))
+    return bool(_SCORES.fullmatch(path.read_text(encoding="utf-8", errors="replace")))
 
 
 SCORES_FILE = Purpose("a scores file", _holds_scores, suffixes=(".txt", ".json"))

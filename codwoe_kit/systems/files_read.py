@@ -35,7 +35,7 @@ def code_files(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def watching(opened: set[str]) -> Iterator[None]:
-    """Collect the paths that Python opens for reading meanwhile."""
+    """Collect the paths that Python opens for reading meanwhile, and the folders that it lists."""
     _install_hook()
     _watching.append(opened)
     try:
@@ -45,7 +45,10 @@ def watching(opened: set[str]) -> Iterator[None]:
 
 
 def users_files(opened: set[str], home: Path) -> Iterator[Path]:
-    """Those that are not the installation's, the system's, or in a hidden cache outside `home`."""
+    """Those that are not the installation's, the system's, or in a hidden cache outside `home`.
+
+    In `home`, a file that was sought in vain counts too.
+    """
     for path in (Path(name).resolve() for name in list(opened)):
         if path.parent.name == "__pycache__":
             with suppress(ValueError):
@@ -53,16 +56,18 @@ def users_files(opened: set[str], home: Path) -> Iterator[Path]:
         outside = () if path.is_relative_to(home) else Path(os.path.relpath(path, home)).parts
         hidden = any(part.startswith(".") and part != ".." for part in outside)
         installed = _INSTALLED & set(path.parts) or any(map(path.is_relative_to, _SYSTEM))
-        if not hidden and not installed and path.is_file():
+        there = path.is_file() or path.is_dir()
+        if not hidden and not installed and (there or (not outside and path.suffix != ".py")):
             yield path
 
 
 @cache
 def _install_hook() -> None:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if _watching and event in ("open", "sqlite3.connect"):
+        if _watching and event in ("open", "sqlite3.connect", "os.listdir", "os.scandir"):
             written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            if not written and isinstance(arguments[0], str | bytes | os.PathLike):
+            by_import = event == "os.listdir" and "importlib" in sys._getframe(1).f_code.co_filename
+            if not (written or by_import) and isinstance(arguments[0], str | bytes | os.PathLike):
                 _watching[-1].add(os.path.abspath(os.fsdecode(arguments[0])))  # noqa: PTH100
 
     sys.addaudithook(hook)

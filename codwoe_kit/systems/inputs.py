@@ -9,7 +9,8 @@ from pathlib import Path
 from codwoe_kit.files.archives import is_leftover
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.origin import file_digest
-from codwoe_kit.systems.own import OwnSystem
+from codwoe_kit.systems.manifest import Manifest
+from codwoe_kit.systems.own import FILE, OwnSystem
 from codwoe_kit.systems.recipes import Recipe
 from codwoe_kit.training.settings import comma_separated
 
@@ -52,6 +53,14 @@ def changed_code(then: Mapping[str, str], recipe: Recipe, suffix: str = "") -> l
         and name.endswith(suffix)
         and digest != _current(system.folder / name.removeprefix(_CODE))
     ]
+
+
+def is_same_system(manifest: Manifest, recipe: Recipe) -> bool:
+    """A participant's code is compared file by file, so a script added since is no matter."""
+    by_file = manifest.inputs and manifest.system.startswith(FILE)
+    return manifest.system == recipe.system_name or bool(
+        by_file and isinstance(recipe.system, OwnSystem)
+    )
 
 
 def inputs_newer_than(file: Path, recipe: Recipe, train: Entries, dev: Entries | None) -> list[str]:
@@ -101,6 +110,9 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _current(path: Path) -> str:
+    """Of a file's contents, or of the names of a folder's files."""
+    if path.is_dir():
+        return _digest(sorted(each.name for each in path.glob("[!.]*") if each.is_file()))
     return file_digest(path)[:12] if path.is_file() else ""
 
 

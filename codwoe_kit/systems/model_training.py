@@ -20,7 +20,12 @@ from codwoe_kit.files.ownership import Outputs, Purpose, together
 from codwoe_kit.files.ranked import distinct_words
 from codwoe_kit.files.resuming import claim
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.inputs import changed_inputs, describe_inputs, inputs_newer_than
+from codwoe_kit.systems.inputs import (
+    changed_inputs,
+    describe_inputs,
+    inputs_newer_than,
+    is_same_system,
+)
 from codwoe_kit.systems.interface import BUILT_IN, ranks_words
 from codwoe_kit.systems.manifest import (
     CANDIDATES,
@@ -157,7 +162,9 @@ def _differences(
     found = read_manifest(place)
     assert found
     free = _PLACE if found.finished else _PLACE | _DURATION
-    names = [key for key in ("system", "data") if getattr(found, key) != getattr(wanted, key)]
+    names = [] if is_same_system(found, recipe) else ["system"]
+    if found.data != wanted.data:
+        names.append("data" if set(found.dimensions) == set(wanted.dimensions) else "targets")
     names += [
         key
         for key, value in wanted.settings.items()

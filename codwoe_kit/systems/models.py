@@ -12,7 +12,7 @@ from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import reading_json
 from codwoe_kit.systems import own
-from codwoe_kit.systems.inputs import changed_code
+from codwoe_kit.systems.inputs import changed_code, is_same_system
 from codwoe_kit.systems.interface import (
     Predictor,
     WordRanker,
@@ -80,10 +80,13 @@ def load_model(
     A model that ranks words chooses among `candidates`, else among those that it trained with.
     """
     manifest = finished_manifest(folder)
-    if recipe and (
-        recipe.system_name != manifest.system or changed_code(manifest.inputs or {}, recipe, ".py")
-    ):
+    if recipe and not is_same_system(manifest, recipe):
         raise InputError(f"{folder}: was trained by another system, or another version of its code")
+    if recipe and (changed := changed_code(manifest.inputs or {}, recipe, ".py")):
+        raise InputError(
+            f"{folder}: was trained by another version of its code ({listed(changed)}); "
+            "restore that, or train again"
+        )
     if not recipe and manifest.system.startswith(own.FILE):
         raise InputError(
             f"{folder}: needs the {own.FILE} that trained it; if you trust that code, "

@@ -112,6 +112,10 @@ class OwnSystem:
                 if Path(frame.filename).is_relative_to(self.folder)
             ]
             cause = f"{type(error).__name__}: {shown(error, 500)}"
+            if isinstance(error, ModuleNotFoundError) and any(
+                (self.folder / f"{error.name}{end}").exists() for end in ("", ".py")
+            ):
+                cause += f"; import your own files as `from . import {error.name}`"
             if isinstance(error, SystemExit):
                 cause = f"it ended the program, with sys.exit({shown(error, 500)})"
             raise InputError(f"{self.folder / FILE} failed:", *lines[-10:], cause) from error

@@ -49,6 +49,7 @@ def load_recipe(
     `offered` are overrides that apply only if the system has such a setting.
     """
     path = built_in_recipes().get(name, Path(name))
+    path = path.parent if path.name == own.FILE else path
     title = path.resolve().name if path.is_dir() else path.stem
     values: dict[str, Any] = {}
     if has_own_code(path):

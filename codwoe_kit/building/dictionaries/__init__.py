@@ -8,6 +8,7 @@ from pathlib import Path
 
 from langcodes import Language, tag_is_valid
 
+from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.building.dictionaries import arramooz, lmf, tabular, wordnets
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, sort_out
 from codwoe_kit.errors import InputError, listed, shown
@@ -50,6 +51,10 @@ def read_dictionary(
         found = tabular.read(path, columns or {}, sheet, as_json=kind == "json")
     if _language_of(language):
         found = _in_language(list(islice(found, limits.ITEMS + 1)), language, path)
+    elif language:
+        log.info(
+            f"note: '{language}' is no language code, such as ar, so no language's rules apply"
+        )
     return sort_out(found, describe_file(path) | {"format": kind}, language)
 
 
@@ -67,6 +72,12 @@ def _in_language(
     found: list[Sense | Rejected], language: str, path: Path
 ) -> list[Sense | Rejected]:
     tags = {each.language for each in found if isinstance(each, Sense)}
+    if len(names := {word_key(tag) for tag in tags if not _language_of(tag)} - {""}) > 1:
+        raise InputError(
+            f"{path}: its entries are marked with several languages ({listed(sorted(names))}); "
+            f"write them as codes such as '{language}', or rename the column if it means "
+            "something else"
+        )
     others = {tag for tag in tags if _language_of(tag) not in ("", _language_of(language))}
     if tags and others == tags:
         raise InputError(f"{path}: its words are in {listed(sorted(tags))}, not '{language}'")
