@@ -17,6 +17,7 @@ _OPENED_UNSEEN = {".py", ".so", ".safetensors", ".parquet", ".h5", ".onnx", ".mo
 _OF_OTHER_FOLDERS = {"model.json", "index.json", "task.toml", "pyvenv.cfg", "conda-meta"}
 _INSTALLED = {"site-packages", "dist-packages"}
 _SYSTEM = [PACKAGE, *map(Path, ("/proc", "/sys", "/dev", "/etc", "/run"))]
+_SYSTEM += map(Path, ("/usr/lib", "/usr/share/zoneinfo", "/usr/share/fonts"))
 _SYSTEM += [Path(sysconfig.get_path("stdlib")).resolve()]
 
 _watching: list[set[str]] = []
