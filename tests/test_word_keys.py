@@ -96,10 +96,12 @@ def test_filters_take_either_writing(language, one, other):
 
 
 @given(
-    st.text("aIİıißς_ 'ـَﻛکیىآ\u0301\u0653\u200dé\ufe70"), st.sampled_from(["ar", "fa", "tr", "en"])
+    st.text("aIİıißς_ 'ـَﻛکیىآ\u0301\u0653\u200dé\ufe70") | st.text("aIi_ '-") | st.text("ءآاوةيى "),
+    st.sampled_from(["ar", "fa", "tr", "en"]),
 )
-def test_words_with_one_key_have_one_loose_key(text, language):
+def test_no_key_depends_on_an_invisible_mark_or_on_plain_letters(text, language):
     from codwoe_kit.arabic.word_keys import loose_key, plain_letters, word_key
 
     assert word_key(plain_letters(text, language), language) == word_key(text, language)
     assert loose_key(f" {text}\u200f", language) == loose_key(text, language)
+    assert word_key(f" {text}\u200f", language) == word_key(text, language)

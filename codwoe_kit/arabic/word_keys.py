@@ -16,6 +16,8 @@ _OFTEN_LEFT_OUT = re.compile("[\u093c\u09bc\u0a3c]|(?<=[\u0370-\u03ff])[\u0301\u
 """The Indic nukta, and the Greek accents, which capitals lack."""
 _LOOSELY_SPACED = {"fa", "ur"}
 """A compound is written with a space, with a zero-width non-joiner, or joined."""
+_PLAIN_ARABIC = re.compile("[\u0621-\u063a\u0641-\u064a ]+")
+"""Bare letters and spaces, which nothing but AraVec's spelling changes."""
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _ARABIC_SCRIPT = re.compile(r"[\u0600-\u06ff][\u0600-\u06ff\W]*")
 
@@ -66,6 +68,8 @@ def loose_key(text: str, language: str = "") -> str:
     """
     if text.isascii() and "I" not in text:
         return " ".join(_ASCII_WORD.findall(text.lower()))
+    if _is_plain_arabic(text, language):
+        return " ".join(normalise(text).split())
     key = _key(text, language)
     if not key.isascii():
         key = _ARABIC_SCRIPT.sub(lambda run: normalise(run[0]), key)
@@ -78,12 +82,18 @@ def loose_key(text: str, language: str = "") -> str:
 def _key(text: str, language: str) -> str:
     if text.isascii():
         return " ".join(lower_case(text, language).replace("_", " ").split())
+    if _is_plain_arabic(text, language):
+        return " ".join(text.split())
     text = strip_marks(plain_letters(visible(text), language or "ar"))
     text = _READING_AIDS.sub("", unicodedata.normalize("NFKC", text))
     text = lower_case(text, language).casefold()
     for letter, plain in _VARIANTS.items():
         text = text.replace(letter, plain)
     return " ".join(text.split())
+
+
+def _is_plain_arabic(text: str, language: str) -> bool:
+    return language == "ar" and bool(_PLAIN_ARABIC.fullmatch(text))
 
 
 def _code(language: str) -> str:

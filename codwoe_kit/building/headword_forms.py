@@ -8,11 +8,14 @@ from codwoe_kit.arabic.normalising import WORD, fold_letters, strip_marks
 from codwoe_kit.arabic.stemming import lemma
 from codwoe_kit.arabic.word_keys import loose_key, word_key
 
-_PREFIX = re.compile("[وف]?(?:[بك]?ال|لل|[بكل])?")
-_PRONOUN = "(?:هما|هم|هن|ها|ه|كما|كم|كن|ك|نا|ي)?"
-_ENDING = re.compile(f"(?:ون|ين|ان|ات|تان|تين|ت|ا)?{_PRONOUN}")
-_FEMININE_ENDING = re.compile(f"ه|(?:ات|تان|تين|تا|ت){_PRONOUN}")
-_LONGEST_PREFIX, _LONGEST_ENDING = 4, 6
+_PARTICLES = ["", "ال", "بال", "كال", "لل", "ب", "ك", "ل"]
+_PREFIXES = {conjunction + particle for conjunction in ("", "و", "ف") for particle in _PARTICLES}
+_PRONOUNS = ["", "هما", "هم", "هن", "ها", "ه", "كما", "كم", "كن", "ك", "نا", "ي"]
+_NUMBERS = ["", "ون", "ين", "ان", "ات", "تان", "تين", "ت", "ا"]
+_FEMININE_NUMBERS = ["ات", "تان", "تين", "تا", "ت"]
+_ENDINGS = {number + pronoun for number in _NUMBERS for pronoun in _PRONOUNS}
+_FEMININE_ENDINGS = {"ه", *(number + p for number in _FEMININE_NUMBERS for p in _PRONOUNS)}
+_LONGEST_PREFIX, _LONGEST_ENDING = max(map(len, _PREFIXES)), max(map(len, _ENDINGS))
 _FEMININE = "ة"
 
 _ENGLISH_ENDINGS = {
@@ -33,7 +36,7 @@ _DOUBLED = re.compile(r"(.+([^aeiou]))\2(?:es|ed|ing)")
 
 def find_headword(gloss: str, headword: str, language: str) -> list[tuple[int, int]]:
     """Where the gloss uses the headword, which may be a phrase, written apart or joined."""
-    stems = frozenset[str]().union(*(possible_stems(t, language) for t in WORD.findall(gloss)))
+    stems = {stem for token in WORD.findall(gloss) for stem in possible_stems(token, language)}
     writings = {headword, headword.replace("\u200c", " "), "".join(WORD.findall(headword))}
     phrases = {phrase_stems(each, language) for each in writings}
     return sorted(
@@ -68,20 +71,20 @@ def phrase_stems(phrase: str, language: str) -> tuple[str, ...]:
     return tuple(filter(None, (_stem(word, language) for word in WORD.findall(phrase))))
 
 
-@lru_cache(maxsize=2**18)
-def possible_stems(token: str, language: str) -> frozenset[str]:
+@lru_cache(maxsize=2**21)
+def possible_stems(token: str, language: str) -> tuple[str, ...]:
     """The stem of each word that the token may be a form of."""
     key = _folded(token, language)
     stems = {_stem(token, language), _stem(lemma(strip_marks(token), language), language)}
     stems.update(_english_stems(key) if key.isascii() else _arabic_stems(key, language))
-    return frozenset(stems)
+    return tuple(stems - {""})
 
 
-@lru_cache(maxsize=2**18)
+@lru_cache(maxsize=2**21)
 def _stem(word: str, language: str) -> str:
     """A final taa marbuta is kept, since it takes other endings than haa does."""
     stem = loose_key(_folded(word, language), language)
-    feminine = len(stem) > 2 and word_key(word, language).endswith(_FEMININE)
+    feminine = len(stem) > 2 and stem.endswith("ه") and word_key(word, language).endswith(_FEMININE)
     return stem[:-1] + _FEMININE if feminine else stem
 
 
@@ -103,10 +106,15 @@ def _english_stems(token: str) -> Iterator[str]:
 
 
 def _arabic_stems(token: str, language: str) -> Iterator[str]:
-    for start in range(min(len(token), _LONGEST_PREFIX + 1)):
-        if _PREFIX.fullmatch(token, 0, start):
-            for end in range(max(start + 1, len(token) - _LONGEST_ENDING), len(token) + 1):
-                if _ENDING.fullmatch(token, end):
-                    yield loose_key(token[start:end], language)
-                if _FEMININE_ENDING.fullmatch(token, end):
-                    yield loose_key(token[start:end], language) + _FEMININE
+    """Those with something taken off."""
+    size = len(token)
+    starts = [n for n in range(min(size, _LONGEST_PREFIX + 1)) if token[:n] in _PREFIXES]
+    for end in range(max(1, size - _LONGEST_ENDING), size + 1):
+        plain, feminine = token[end:] in _ENDINGS, token[end:] in _FEMININE_ENDINGS
+        for start in starts if plain or feminine else ():
+            if 0 < end - start < size:
+                stem = loose_key(token[start:end], language)
+                if plain:
+                    yield stem
+                if feminine:
+                    yield stem + _FEMININE

@@ -65,7 +65,7 @@ def definition_keys(words: Sequence[str | None], glosses: Sequence[str], languag
 
     @cache
     def read(token: str) -> _Token:
-        stems = tuple(filter(None, possible_stems(token, language)))
+        stems = possible_stems(token, language)
         starts = tuple(trie[stem] for stem in stems if stem in trie)
         digest = blake2b(" ".join(phrase_stems(token, language)).encode(), digest_size=5).digest()
         return _Token(int.from_bytes(digest), stems, starts)
