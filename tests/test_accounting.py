@@ -88,6 +88,10 @@ def test_one_stray_file_hides_no_upload_in_the_tasks_subfolders(board):
     write("teams/a/other/up.json", guess(3)), write("teams/c/other/up.json", guess(3))
     result = board()
     assert list(result["rows"]) == ["a", "rival", "b", "mean vector"]
+    assert (result["rows"]["a"]["upload"], result["rows"]["b"]["upload"]) == (
+        "up.json",
+        "t/up.json",
+    )
     assert set(result["left out"]) == {"b/config.json", "a/other", "c/other"}
     assert "rival/a.json" in board("teams", "--gold", "t", "--task", "t")["left out"]
 
@@ -119,7 +123,7 @@ def test_the_gold_is_no_teams_upload(board):
     write("teams/organisers/task/gold.json", GOLD)
     result = board("teams", "--gold", "teams/organisers/task")
     assert list(result["rows"]) == ["rival", "mean vector"]
-    assert result["left out"] == {"organisers/task/gold.json": "is the gold"}
+    assert result["left out"] == {"organisers/gold.json": "is the gold"}
 
 
 def uploads_in_turn(*names):

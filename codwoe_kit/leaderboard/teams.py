@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codwoe_kit.arabic.word_keys import visible
@@ -29,11 +29,13 @@ class TeamFile:
     path: Path
     elsewhere: bool = False
     """In a subfolder that seems to be another task's."""
+    home: str = ""
+    """The task's subfolder, if all the team's files are in it."""
 
     @property
     def name(self) -> str:
-        """Its path in the team's folder."""
-        return shown(self.path.relative_to(self.team).as_posix(), 255)
+        """Its path in the team's folder, or in `home`."""
+        return shown(self.path.relative_to(self.team / self.home).as_posix(), 255)
 
     @property
     def team_name(self) -> str:
@@ -83,7 +85,9 @@ def find_uploads(
             found.passed_over.append(Refusal(name, shown(top, 255), reason))
         if not files:
             found.passed_over.append(Refusal(name, "", "has no upload"))
-        found.files.extend(tried)
+        home = task or likely_task
+        at_home = all(team / home in each.path.parents for each in tried)
+        found.files.extend(replace(each, home=home if at_home else "") for each in tried)
     if not found.files:
         others = sorted({each.name for team in teams for each in _entries(team) if each.is_dir()})
         hint = f"; --task can be {listed(others)}" if others else ""
