@@ -87,6 +87,11 @@ def test_every_dictionary_and_vector_format_in_every_packing(packing):
         assert (name, vectors_of(saved(name, data, packing))) == (name, {"a": [1, 2], "b": [3, 4]})
 
 
+def test_the_smallest_binary_file_is_not_taken_for_text():
+    for vector in np.random.default_rng(0).normal(size=(100, 2)).astype("<f4"):
+        assert vectors_of(write("v.bin", b"1 2\na " + vector.tobytes())) == {"a": vector.tolist()}
+
+
 def test_a_task_may_be_compressed(codwoe):
     for path in list(write_leak_free_task("t").iterdir()):
         saved(str(path), path.read_bytes(), ".gz")
@@ -116,6 +121,8 @@ COLUMNS = {key: {str(n): row[key] for n, row in enumerate(items())} for key in (
         (read_dictionary, "d.jsonl", {"word": "a", "senses": [{"glosses": ["b"]}]}, "Wiktextract"),
         (read_dictionary, "d.rar", b"Rar!\x1a\x07", "not text, but a RAR archive"),
         (load_vocabulary, "v.bin", b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText model; give its .vec"),
+        (load_vocabulary, "v.vec", f"1 300\na {'0.123456 ' * 299}nan", "vector of 'a' holds NaN"),
+        (load_vocabulary, "v.vec", "2 2\na 0.125 0.25;\nb 0.125 0.25\n", "line 2 is not a word"),
         (load_vocabulary, "v.bin", BINARY[:-3], "1 of 2 words"),
         (load_vocabulary, "v.txt", "أ 1 2\nب 1 2\nت 1 2".encode("cp1256"), "3 words are not UTF-8"),
     ],

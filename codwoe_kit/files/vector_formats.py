@@ -23,9 +23,9 @@ log = logging.getLogger(__name__)
 Floats = NDArray[np.float32]
 
 _HEADER = re.compile(r"(\d{1,12})\s+(\d{1,6})\s*")
-_WORD_AND_TEXT = re.compile(
-    rb"\s*[^ \t]*[ \t](?:[^\n\0]* )?[-+.\deE, \t]*\d[-+.\deE, \t\r]*(?:\n|\Z)"
-)
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
+"""About a twelfth of the bytes of float32 numbers, and next to none of a text's."""
+_WRITTEN_NUMBER = re.compile(rb"[ \t][-+.]*\d[-+.\deE]*[\s,;]")
 _FASTTEXT = (793712314).to_bytes(4, "little")
 _LONGEST_WORD = 10_000
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
@@ -69,10 +69,10 @@ def _kind(path: Path) -> str:
     if head.startswith(b"\x80"):
         return "gensim"
     first, _, rest = head.partition(b"\n")
-    if not (header := _HEADER.fullmatch(first.decode("latin1"))) or not rest.strip():
+    if not _HEADER.fullmatch(first.decode("latin1")) or not rest.strip():
         return "text"
-    line = _WORD_AND_TEXT.match(rest)
-    return "text" if line and len(line[0].split()) >= min(int(header[2]), 3) else "binary"
+    few_controls = len(_CONTROL.findall(rest)) * 100 <= len(rest)
+    return "text" if few_controls and _WRITTEN_NUMBER.search(rest) else "binary"
 
 
 def _read_binary(path: Path) -> tuple[list[str], Floats]:
