@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from codwoe_kit.errors import InputError
@@ -35,7 +36,7 @@ _Record = dict[str, list[str]]
 @dataclass(frozen=True)
 class Purpose:
     name: str
-    """What the file is, as in "was not written as a leaderboard". Records hold it."""
+    """What the file is, as in "is not a leaderboard as the kit left it". Records hold it."""
     recognise: Callable[[Path], bool] = lambda path: False
     """Whether the kit wrote a file that no record covers."""
     recorded: bool = False
@@ -49,24 +50,31 @@ NEW_FILE = Purpose("a file that may be replaced")
 """For what is too costly to replace, or may have been worked on by hand since."""
 
 
-def is_replaceable(path: Path, purpose: Purpose, folder: Path | None = None) -> bool:
-    """`folder` holds the record, if not the file's own."""
+def is_replaceable(path: Path, purpose: Purpose) -> bool:
+    folder, name = _place(path)
+    return _is_replaceable(path, purpose, _read_record(folder), name)
+
+
+def _is_replaceable(path: Path, purpose: Purpose, record: _Record, name: str) -> bool:
     if not path.is_file():
         return not path.is_dir()
-    folder, name = _place(path, folder)
-    record = _read_record(folder)
     if not path.stat().st_size:
         return True
     if name in record:
         recorded_for, digest = record[name]
         return recorded_for == purpose.name and (not digest or digest == file_digest(path))
-    return not recorded_files(folder, purpose) and purpose.recognise(path)
+    return all(each != purpose.name for each, _ in record.values()) and purpose.recognise(path)
 
 
-def check_output(
-    path: Path, purpose: Purpose, inputs: Iterable[Path] = (), folder: Path | None = None
-) -> None:
+def check_output(path: Path, purpose: Purpose, inputs: Iterable[Path] = ()) -> None:
     """Call it before the work too, so that a refusal wastes none."""
+    folder, name = _place(path)
+    _check(path, purpose, _read_record(folder), name, inputs)
+
+
+def _check(
+    path: Path, purpose: Purpose, record: _Record, name: str, inputs: Iterable[Path] = ()
+) -> None:
     if path.is_dir():
         raise InputError(f"{path}: is a folder; name a file")
     if path.is_file() and any(each.exists() and path.samefile(each) for each in inputs):
@@ -78,7 +86,7 @@ def check_output(
         )
     if purpose.suffixes and (is_task_name(path) or is_task_name(path.resolve())):
         raise InputError(f"{path}: is the name of a task's file; write to another file")
-    if not is_replaceable(path, purpose, folder):
+    if not _is_replaceable(path, purpose, record, name):
         raise InputError(
             f"{path}: already exists, and is not {purpose.name} as the kit left it; "
             "move it away, or write elsewhere"
@@ -134,8 +142,10 @@ class Outputs:
 
     def _commit(self) -> None:
         """Every old file leaves before a new one comes, and an error puts them all back."""
+        record_of = cache(_read_record)
         for change in self._changes:
-            check_output(change.path, change.purpose, folder=change.folder)
+            folder, name = _place(change.path, change.folder)
+            _check(change.path, change.purpose, record_of(folder), name)
         with ExitStack() as undo:
 
             def rename(source: Path, path: Path) -> None:
@@ -193,7 +203,7 @@ def _target(change: _Change) -> Path:
     return Path(*_place(change.path, change.folder))
 
 
-def _place(path: Path, folder: Path | None) -> tuple[Path, str]:
+def _place(path: Path, folder: Path | None = None) -> tuple[Path, str]:
     if folder:
         return folder.resolve(), path.relative_to(folder).as_posix()
     return path.resolve().parent, path.resolve().name

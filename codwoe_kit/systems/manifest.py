@@ -48,15 +48,13 @@ def finished_manifest(folder: Path) -> Manifest:
 
 def copy_model(folder: Path, copy: Path) -> None:
     """Without the user's other files in its folder, where the model's own are on record."""
-    own = set(recorded_files(folder, MODEL_FILES))
+    own = {each for file in recorded_files(folder, MODEL_FILES) for each in (file, *file.parents)}
 
     def others(place: str, names: list[str]) -> list[str]:
         return [
             name
             for name in names
-            if name.startswith(".")
-            or name == UNFINISHED
-            or (own and not any(each.is_relative_to(Path(place, name)) for each in own))
+            if name.startswith(".") or name == UNFINISHED or (own and Path(place, name) not in own)
         ]
 
     shutil.copytree(folder, copy, ignore=others)
