@@ -9,7 +9,7 @@ from itertools import accumulate, chain, combinations, pairwise
 import numpy as np
 
 from codwoe_kit.building.headword_forms import find_headword
-from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, text_keys, vector_keys
+from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, vector_keys
 from codwoe_kit.errors import EXAMPLES, listed
 from codwoe_kit.files.entries import Entries, checked_entries
 from codwoe_kit.files.sources import Source
@@ -107,11 +107,13 @@ def _keys(
         return [text or "" for entries in splits.values() for text in entries.texts[key]]
 
     glosses, headwords = joined("gloss"), headword_keys(joined(headword), language)
-    pairs = zip(headwords, text_keys(glosses, gloss_language), strict=True)
+    definitions = definition_keys(joined("word"), glosses, gloss_language)
+    as_written = ([key for key in keys if isinstance(key, str)] for keys in definitions)
+    pairs = zip(headwords, as_written, strict=True)
     every: dict[str, Keys] = {
         "id": [[name] for entries in splits.values() for name in entries.ids],
         "headword": headwords,
-        "gloss": definition_keys(joined("word"), glosses, gloss_language),
+        "gloss": definitions,
         ENTRY: [[(*word, *gloss)] if word and gloss else [] for word, gloss in pairs],
     }
     sizes = {key: size for each in splits.values() for key, size in each.dimensions.items()}

@@ -51,7 +51,8 @@ def definition_keys(words: Sequence[str | None], glosses: Sequence[str], languag
     """Two glosses are one definition if they have the same words once both headwords are taken out.
 
     Synonyms often share a definition that uses one of them. Hiding each one's own headword then
-    leaves two different glosses, of which one spells the other's answer.
+    leaves two different glosses, of which one spells the other's answer. A gloss's own text key is
+    its only key that is a string.
     """
     keys = text_keys(glosses, language)
     numbers: dict[tuple[str, ...], int] = {}

@@ -191,8 +191,9 @@ def _read_workbook(path: Path) -> dict[str, Grid]:
     sheets: dict[str, Grid] = {}
     try:
         workbook = CalamineWorkbook.from_filelike(_workbook_bytes(path))
+        merged = kind_of(path) != ".ods"
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=kind_of(path) != ".ods")
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=merged)
             rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                 for row in rows[top + 1 : bottom + 1]:  # one headword beside several senses

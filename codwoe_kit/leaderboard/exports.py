@@ -56,7 +56,8 @@ def read_scores(path: Path, target: str | None = None, sheet: str | None = None)
     if "table" in header and "worse than mean" in header:  # a leaderboard.csv of the kit's own
         rows = [row for row in rows if row.cells["table"] == "target"]
     numbered = any(_CODABENCH_TASK.match(name) for name in header)
-    in_percent = {column: _in_percent(rows, column) for column in columns}
+    ranks = (column for column, (metric, _) in columns.items() if metric == "rnk")
+    in_percent = {column: _in_percent(rows, column) for column in ranks}
     uploads, refused, empty = [], [], []
     for row in rows:
         team, number = visible(row.cells[team_column]), None
