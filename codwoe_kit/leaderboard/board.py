@@ -106,8 +106,7 @@ def make_board(
             own_tables.append(table := _table(event, standings, source, resample))
             if not of_words:
                 rows_of |= dict(zip((each.lead for each in standings), table.rows, strict=False))
-            deciding = (*rules.DECIDING, *rules.DECIDING_WORDS)
-            counted = {each.entries.get(metric) for each in standings for metric in deciding}
+            counted = {each.entries.get(key) for each in standings for key in rules.ALL_DECIDING}
             uploads += [
                 Scored(e.team, e.upload, *event, {**e.scores}, places.get(e, {}), e in counted)
                 for e in entries

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
 
 from codwoe_kit.errors import shown
 from codwoe_kit.files import limits
 from codwoe_kit.leaderboard.board import Board, Row, Table
 from codwoe_kit.leaderboard.field import Refusal
-from codwoe_kit.leaderboard.rules import DECIDING, DECIDING_WORDS
+from codwoe_kit.leaderboard.rules import ALL_DECIDING, DECIDING_WORDS
 from codwoe_kit.scoring.metrics import METRICS, WORD_METRICS
 from codwoe_kit.scoring.statistics import ALPHA, RESAMPLES
 
@@ -46,7 +45,7 @@ def columns_of(table: Table) -> list[Column]:
             partial(_score, key, _digits(table, key)),
             numeric=True,
             lower_is_better=metric.lower_is_better,
-            minor=key not in (*DECIDING, *DECIDING_WORDS),
+            minor=key not in ALL_DECIDING,
         )
         for key, metric in (METRICS | WORD_METRICS).items()
     ]
@@ -117,19 +116,16 @@ def short_note(row: Row) -> str:
 
 def _digits(table: Table, metric: str) -> int:
     """Enough that scores which decide the order do not look equal."""
-    values = {
-        row.scores[metric] for row in table.rows if metric in row.scores and not row.reference
-    }
-    least = 5 if metric == "MSE" and min(values, default=1) < 0.1 else 4
     if metric == "median_rank":
         return 1
-    if metric not in (*DECIDING, *DECIDING_WORDS):
+    scores = [row.scores for row in table.rows if metric in row.scores and not row.reference]
+    least = 5 if metric == "MSE" and any(each[metric] < 0.1 for each in scores) else 4
+    if metric not in ALL_DECIDING:
         return least
     # MSE and cosine decide only among equal ranks.
-    ties = defaultdict(set)
-    for row in (row for row in table.rows if metric in row.scores and not row.reference):
-        before = takewhile(metric.__ne__, (*DECIDING, *DECIDING_WORDS))
-        ties[tuple(row.scores.get(each) for each in before)].add(row.scores[metric])
+    before, ties = ALL_DECIDING[: ALL_DECIDING.index(metric)], defaultdict(set)
+    for each in scores:
+        ties[tuple(map(each.get, before))].add(each[metric])
     return next(
         (
             digits

@@ -15,6 +15,7 @@ from codwoe_kit.scoring.metrics import ALL_METRICS, WORD_METRICS
 DECIDING = ("rnk", "MSE", "cos")
 DECIDING_WORDS = tuple(WORD_METRICS)
 """Ranked words have none of those, and go by these in turn under either rule."""
+ALL_DECIDING = (*DECIDING, *DECIDING_WORDS)
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _cost(entry: Entry, metric: str) -> float:
 
 
 def _merit(entry: Entry) -> tuple[float, ...]:
-    return tuple(_cost(entry, metric) for metric in (*DECIDING, *DECIDING_WORDS))
+    return tuple(_cost(entry, metric) for metric in ALL_DECIDING)
 
 
 def _by_team(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
