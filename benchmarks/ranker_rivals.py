@@ -10,7 +10,7 @@ from benchmarks.systems import MINILM, TEAMS, WORDNET, call
 from codwoe_kit import Result, score
 from codwoe_kit.files.output import whole, write_json
 from codwoe_kit.files.tasks import find_task
-from codwoe_kit.systems.handing_in import UPLOAD
+from codwoe_kit.files.teams import UPLOAD
 from codwoe_kit.systems.runs import Splits
 
 Scores = dict[str, float]

@@ -75,6 +75,12 @@ def why_rejected(name: str, rejected: Iterable[Rejected]) -> list[str]:
     return problems.sentences(name)
 
 
+def check_usable(dictionary: Dictionary) -> None:
+    if not dictionary.senses:
+        name = dictionary.origin["name"]
+        raise InputError(f"{name}: no sense is usable", *why_rejected(name, dictionary.rejected))
+
+
 def tidy(text: str, language: str = "") -> str:
     text = text.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
     return plain_letters(visible(text), language)

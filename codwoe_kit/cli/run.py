@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.systems.handing_in import UPLOAD
+    from codwoe_kit.files.teams import UPLOAD
     from codwoe_kit.systems.interface import ranks_words
     from codwoe_kit.systems.recipes import load_recipe
     from codwoe_kit.systems.runs import read_task, run

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, collecting, listed, shown
 from codwoe_kit.files.tasks import find_task
-from codwoe_kit.files.teams import RECIPE
+from codwoe_kit.files.teams import RECIPE, SYSTEM
 from codwoe_kit.launch import is_main_process
 
 if TYPE_CHECKING:
@@ -85,21 +85,20 @@ def _unknown_settings(runs: Sequence["TeamRun"], general: Iterable[str]) -> set[
 
 
 def _teams(args: argparse.Namespace, settings: Mapping[str, str]) -> list[str]:
-    from codwoe_kit.systems.own import FILE
 
     found = {
         path.parent.name
-        for name in (RECIPE, FILE)
+        for name in (RECIPE, SYSTEM)
         for path in args.submissions.glob(f"[!.]*/{name}")
     }
     if not found:
-        raise InputError(f"{args.submissions}: no folder in it holds a {RECIPE} or a {FILE}")
+        raise InputError(f"{args.submissions}: no folder in it holds a {RECIPE} or a {SYSTEM}")
     named = {*args.team, *(key.rpartition(".")[0] for key in settings if "." in key)}
     if unknown := named - found:
         raise InputError(f"no team {listed(sorted(unknown))}; choose from {listed(sorted(found))}")
     folders = {path.name for path in args.submissions.glob("[!.]*") if path.is_dir()}
     if not args.team and folders - found:
-        log.info(f"note: no {RECIPE} or {FILE} to run for {listed(sorted(folders - found), 50)}")
+        log.info(f"note: no {RECIPE} or {SYSTEM} to run for {listed(sorted(folders - found), 50)}")
     return list(dict.fromkeys(args.team)) or sorted(found)
 
 

@@ -25,10 +25,10 @@ def split_of(path: PurePath) -> str | None:
 
 
 def role_of(path: PurePath) -> str | None:
-    words, split = name_words(path), split_of(path)
-    if "defmod" in words:
+    if "defmod" in name_words(path):
         return None
-    if _GOLD_MARKS & set(words) and split in ("test", None):
+    split = split_of(path)
+    if is_marked_gold(path) and split in ("test", None):
         return "gold"
     return split
 

@@ -9,6 +9,8 @@ from codwoe_kit.files.text import open_text
 
 RECIPE = "recipe.toml"
 NOTE = "note.txt"
+SYSTEM = "system.py"
+UPLOAD = "submission.zip"
 
 _BYTES = 2**16
 

@@ -54,7 +54,7 @@ class WordVectors:
 
 
 def load_vectors(path: Path, kind: str | None = None) -> WordVectors:
-    """`kind` is text, binary or gensim; by default the contents tell. None runs any code."""
+    """`kind` is text, binary or gensim; by default the contents tell. No kind runs code."""
     keys, matrix = read_vectors(path, kind)
     rows: dict[str, int] = {}
     for row, key in enumerate(keys):

@@ -9,18 +9,19 @@ from pathlib import Path
 from codwoe_kit.arabic.word_keys import visible
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files import limits
+from codwoe_kit.files.output import PARTIAL
 from codwoe_kit.files.ownership import RECORD
-from codwoe_kit.files.teams import NOTE, RECIPE
+from codwoe_kit.files.teams import NOTE, RECIPE, SYSTEM, UPLOAD
 from codwoe_kit.leaderboard.field import Refusal
 
 _LITTER = re.compile(
-    rf"__MACOSX|__pycache__|\.DS_Store|\._.*|\.git.*|\.ipynb_checkpoints|\.partial-.*|Thumbs\.db"
-    rf"|desktop\.ini|{re.escape(RECORD)}"
+    rf"__MACOSX|__pycache__|\.DS_Store|\._.*|\.git.*|\.ipynb_checkpoints|Thumbs\.db"
+    rf"|desktop\.ini|{re.escape(RECORD)}|{re.escape(PARTIAL)}.*"
 )
 _FORMAT = re.compile(r"(?:\.(?:[a-z]+|bz2))+$")
 _ELSEWHERE = "seems to be another task's folder; if it is not, move its uploads out of it"
-_TEAMS_OWN = {NOTE, RECIPE, "system.py"}
-_COPY_OF_A_RUN = ("submission.zip", NOTE)
+_TEAMS_OWN = {NOTE, RECIPE, SYSTEM}
+_COPY_OF_A_RUN = (UPLOAD, NOTE)
 
 
 @dataclass(frozen=True)

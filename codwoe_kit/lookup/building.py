@@ -10,10 +10,11 @@ import wordfreq
 from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import WORD
-from codwoe_kit.building.senses import Dictionary, why_rejected
+from codwoe_kit.building.senses import Dictionary, check_usable, why_rejected
 from codwoe_kit.errors import InputError, plural
 from codwoe_kit.files.output import whole, write_json
 from codwoe_kit.files.resuming import Parts
+from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.lookup.index import FORMAT_VERSION, LEXICON, MANIFEST, VECTORS
 from codwoe_kit.lookup.lexicon import Lexicon, make_lexicon
 from codwoe_kit.lookup.readers import (
@@ -24,7 +25,6 @@ from codwoe_kit.lookup.readers import (
     copy_pretrained,
     open_readers,
 )
-from codwoe_kit.systems import own
 from codwoe_kit.systems.manifest import copy_model, finished_manifest
 from codwoe_kit.training.checkpoints import Tensors, save_tensors
 from codwoe_kit.version import __version__
@@ -71,11 +71,9 @@ def build_index(plan: Plan, folder: Path, parts: Parts) -> Lexicon:
 
 
 def _lexicon(plan: Plan) -> Lexicon:
+    check_usable(plan.dictionary)
     name = plan.dictionary.origin["name"]
-    reasons = why_rejected(name, plan.dictionary.rejected)
-    if not plan.dictionary.senses:
-        raise InputError(f"{name}: no sense is usable", *reasons)
-    for reason in reasons:
+    for reason in why_rejected(name, plan.dictionary.rejected):
         log.info(f"note: {reason}")
     lexicon = make_lexicon(plan.dictionary.senses, plan.words, plan.language)
     if not lexicon.senses:
@@ -85,8 +83,8 @@ def _lexicon(plan: Plan) -> Lexicon:
 
 def _system_of(model: Path, masked: str) -> str:
     manifest = finished_manifest(model)
-    if manifest.system.startswith(own.FILE):
-        raise InputError(f"{model}: needs its own {own.FILE}, and an index runs no code")
+    if manifest.system.startswith(SYSTEM):
+        raise InputError(f"{model}: needs its own {SYSTEM}, and an index runs no code")
     if masked and not manifest.dimensions:
         raise InputError(f"{model}: ranks words itself, so --masked-model does not apply")
     return manifest.system

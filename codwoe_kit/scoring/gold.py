@@ -1,7 +1,6 @@
 """Gold, checked and prepared once so that any number of submissions can be scored against it."""
 
 import hashlib
-import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from codwoe_kit.errors import GoldError, InputError, Problems, shown
 from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries, checked_answers, read_answers
+from codwoe_kit.files.origin import value_digest
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.split_names import split_named
 from codwoe_kit.files.submissions import Expected
@@ -63,7 +63,7 @@ class Gold:
             sorted(zip(self.entries[each].ids, self.words(each), strict=True))
             for each in sorted(languages)
         ]
-        return hashlib.sha256(json.dumps(pairs).encode()).hexdigest()[:12]
+        return value_digest(pairs)
 
     def fingerprint(self, languages: Collection[str]) -> str:
         for language in set(languages) - set(self._fingerprints):

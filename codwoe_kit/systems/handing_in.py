@@ -13,13 +13,13 @@ from codwoe_kit.files.output import reading_json, whole, write_text
 from codwoe_kit.files.ownership import Outputs, Purpose, check_output, is_replaceable
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.submissions import check_upload, read_upload
-from codwoe_kit.files.teams import NOTE
+from codwoe_kit.files.teams import NOTE, UPLOAD
 from codwoe_kit.files.text import read_text
 from codwoe_kit.files.writing import write_entries
 
 log = logging.getLogger(__name__)
 
-UPLOAD, SCORES = "submission.zip", "scores.json"
+SCORES = "scores.json"
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """All that a training reads besides the settings, so that a change to any of it is noticed."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 from codwoe_kit.files.archives import is_leftover
 from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.origin import file_digest
+from codwoe_kit.files.origin import file_digest, value_digest
+from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.systems.manifest import Manifest
-from codwoe_kit.systems.own import FILE, OwnSystem
+from codwoe_kit.systems.own import OwnSystem
 from codwoe_kit.systems.recipes import Recipe
 from codwoe_kit.training.settings import comma_separated
 
@@ -24,9 +23,9 @@ _CODE = "file "
 def describe_inputs(recipe: Recipe, train: Entries, dev: Entries | None) -> Inputs:
     inputs = {}
     if _reads_texts(recipe):
-        inputs[_TEXTS] = _digest([split.texts for split in (train, dev) if split])
+        inputs[_TEXTS] = value_digest([split.texts for split in (train, dev) if split])
     for setting, files in _named_files(recipe).items():
-        inputs[f"the contents of '{setting}'"] = _digest(list(map(file_digest, files)))
+        inputs[f"the contents of '{setting}'"] = value_digest(list(map(file_digest, files)))
     return inputs | describe_code(recipe)
 
 
@@ -38,7 +37,7 @@ def describe_code(recipe: Recipe) -> Inputs:
 
 
 def changed_inputs(then: Mapping[str, str], now: Mapping[str, str], recipe: Recipe) -> list[str]:
-    """A participant's files count only if they were read then, or would be now."""
+    """A participant's files count only if they were read then."""
     names = [name for name in {**then, **now} if not name.startswith(_CODE)]
     return [name for name in names if then.get(name) != now.get(name)] + changed_code(then, recipe)
 
@@ -57,7 +56,7 @@ def changed_code(then: Mapping[str, str], recipe: Recipe, suffix: str = "") -> l
 
 def is_same_system(manifest: Manifest, recipe: Recipe) -> bool:
     """A participant's code is compared file by file, so a script added since is no matter."""
-    by_file = manifest.inputs and manifest.system.startswith(FILE)
+    by_file = manifest.inputs and manifest.system.startswith(SYSTEM)
     return manifest.system == recipe.system_name or bool(
         by_file and isinstance(recipe.system, OwnSystem)
     )
@@ -112,9 +111,5 @@ def _files(path: Path) -> Iterator[Path]:
 def _current(path: Path) -> str:
     """Of a file's contents, or of the names of a folder's files."""
     if path.is_dir():
-        return _digest(sorted(each.name for each in path.glob("[!.]*") if each.is_file()))
+        return value_digest(sorted(each.name for each in path.glob("[!.]*") if each.is_file()))
     return file_digest(path)[:12] if path.is_file() else ""
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]

@@ -4,8 +4,6 @@ The training works in a subfolder of the model's folder. Its files move up when 
 an earlier model serves until then, and whatever else the folder holds is never touched.
 """
 
-import hashlib
-import json
 import logging
 import shutil
 from collections.abc import Iterator
@@ -15,6 +13,7 @@ from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed
 from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.origin import value_digest
 from codwoe_kit.files.output import write_json
 from codwoe_kit.files.ownership import Outputs, Purpose, together
 from codwoe_kit.files.ranked import distinct_words
@@ -126,8 +125,9 @@ def headwords_of(train: Entries, dev: Entries | None) -> list[str]:
 
 
 def holds_model(folder: Path, recipe: Recipe, train: Entries, dev: Entries | None) -> bool:
-    found, wanted = read_manifest(folder), _manifest(recipe, train, dev)
-    return bool(found and found.finished and not _differences(folder, wanted, recipe, train, dev))
+    if not ((found := read_manifest(folder)) and found.finished):
+        return False
+    return not _differences(folder, _manifest(recipe, train, dev), recipe, train, dev)
 
 
 def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
@@ -135,8 +135,7 @@ def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
     settings.pop("translator_url", None)  # an address may hold a password
     data, dimensions = _fingerprint(train, dev), train.dimensions
     if recipe.system_name in BUILT_IN and ranks_words(recipe.settings):
-        words = json.dumps([data, train.headwords, dev and dev.headwords]).encode()
-        data, dimensions = hashlib.sha256(words).hexdigest()[:12], {}
+        data, dimensions = value_digest([data, train.headwords, dev and dev.headwords]), {}
     elif not dimensions:
         raise InputError(f"{train.source}: holds no vectors, and this system predicts vectors")
     inputs = describe_inputs(recipe, train, dev)
@@ -179,4 +178,4 @@ def _differences(
 
 def _fingerprint(*splits: Entries | None) -> str:
     parts = [[split.fingerprint(), split.ids, split.glosses] for split in splits if split]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+    return value_digest(parts)

@@ -11,7 +11,7 @@ from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
 from codwoe_kit.files.output import reading_json
-from codwoe_kit.systems import own
+from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.systems.inputs import changed_code, is_same_system
 from codwoe_kit.systems.interface import (
     Predictor,
@@ -87,9 +87,9 @@ def load_model(
             f"{folder}: was trained by another version of its code ({listed(changed)}); "
             "restore that, or train again"
         )
-    if not recipe and manifest.system.startswith(own.FILE):
+    if not recipe and manifest.system.startswith(SYSTEM):
         raise InputError(
-            f"{folder}: needs the {own.FILE} that trained it; if you trust that code, "
+            f"{folder}: needs the {SYSTEM} that trained it; if you trust that code, "
             "name its folder with --system"
         )
     system = recipe.system if recipe else import_system(manifest.system)

@@ -15,10 +15,9 @@ from typing import Any
 from codwoe_kit.errors import InputError, shown
 from codwoe_kit.files.columns import Vectors
 from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.systems.files_read import code_files, users_files, watching
 from codwoe_kit.systems.interface import Predictor
-
-FILE = "system.py"
 
 _IMPORTS = itertools.count()
 
@@ -33,12 +32,12 @@ class OwnSystem:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        path = self.folder / FILE
+        path = self.folder / SYSTEM
         if not path.is_file():
-            raise InputError(f"{folder}: holds no {FILE}")
+            raise InputError(f"{folder}: holds no {SYSTEM}")
         code = b"\0".join(file.read_bytes() for file in sorted(self.folder.glob("*.py")))
-        self.name = f"{FILE}:{hashlib.sha256(code).hexdigest()[:12]}"
-        """Changes with the code, so that an old model is not taken for the new code's."""
+        self.name = f"{SYSTEM}:{hashlib.sha256(code).hexdigest()[:12]}"
+        """Changes with the code. It alone identifies the code of a model of format 1."""
         self._opened: set[str] = set()
         self._models: set[Path] = set()
         self._working_folder = Path.cwd()
@@ -89,7 +88,7 @@ class OwnSystem:
     def _as_script(self) -> Iterator[None]:
         """With a command line and a working folder of its own."""
         before = sys.argv, sys.dont_write_bytecode
-        sys.argv, sys.dont_write_bytecode = [str(self.folder / FILE)], True
+        sys.argv, sys.dont_write_bytecode = [str(self.folder / SYSTEM)], True
         try:
             with chdir(self._working_folder), watching(self._opened):
                 yield
@@ -118,4 +117,4 @@ class OwnSystem:
                 cause += f"; import your own files as `from . import {error.name}`"
             if isinstance(error, SystemExit):
                 cause = f"it ended the program, with sys.exit({shown(error, 500)})"
-            raise InputError(f"{self.folder / FILE} failed:", *lines[-10:], cause) from error
+            raise InputError(f"{self.folder / SYSTEM} failed:", *lines[-10:], cause) from error

@@ -7,7 +7,7 @@ from typing import Any
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.tasks import TRACKS
-from codwoe_kit.files.teams import RECIPE
+from codwoe_kit.files.teams import RECIPE, SYSTEM
 from codwoe_kit.files.text import read_toml
 from codwoe_kit.shipped import shipped
 from codwoe_kit.systems import own
@@ -49,25 +49,25 @@ def load_recipe(
     `offered` are overrides that apply only if the system has such a setting.
     """
     path = built_in_recipes().get(name, Path(name))
-    path = path.parent if path.name == own.FILE else path
+    path = path.parent if path.name == SYSTEM else path
     title = path.resolve().name if path.is_dir() else path.stem
     values: dict[str, Any] = {}
     if has_own_code(path):
-        values["system"] = own.FILE
+        values["system"] = SYSTEM
     path = path / RECIPE if path.is_dir() else path
     if path.is_file():
         values |= read_toml(path)
     elif not values:
         raise InputError(
             f"no recipe '{shown(name, 200)}'; give a TOML file, a folder with {RECIPE} or "
-            f"{own.FILE}, or one of {listed(built_in_recipes())}"
+            f"{SYSTEM}, or one of {listed(built_in_recipes())}"
         )
     if not isinstance(system_name := values.pop("system", None), str):
         raise InputError(f'{path}: names no system; add a line such as system = "transformer"')
     note = str(values.pop("note", ""))
     by_track = {each: values.pop(each) for each in TRACKS if isinstance(values.get(each), dict)}
     system: System
-    if system_name == own.FILE:
+    if system_name == SYSTEM:
         system = own.OwnSystem(path.parent)
         system_name = system.name
     else:
@@ -79,7 +79,7 @@ def load_recipe(
 
 
 def has_own_code(folder: Path) -> bool:
-    return (folder / own.FILE).is_file()
+    return (folder / SYSTEM).is_file()
 
 
 def parse_settings(system: System, texts: Mapping[str, str]) -> dict[str, object]:

@@ -1,7 +1,5 @@
 """From a task's files to a model, an upload and its scores."""
 
-import hashlib
-import json
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,18 +7,20 @@ from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, shown
 from codwoe_kit.files.entries import Entries, read_answers, read_entries
+from codwoe_kit.files.origin import value_digest
 from codwoe_kit.files.output import reading_json, write_json
 from codwoe_kit.files.ownership import Purpose, check_output, is_replaceable, together
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.tasks import Task
+from codwoe_kit.files.teams import UPLOAD
 from codwoe_kit.files.writing import PREDICTIONS, write_entries
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.gold import Gold, read_gold
 from codwoe_kit.scoring.report import as_json
 from codwoe_kit.scoring.scores import Scores, score, score_mean_vector
 from codwoe_kit.scoring.word_ranking import Vocabulary
-from codwoe_kit.systems.handing_in import SCORES, UPLOAD, HandIn
+from codwoe_kit.systems.handing_in import SCORES, HandIn
 from codwoe_kit.systems.inputs import changed_code, describe_code
 from codwoe_kit.systems.interface import ranks_words
 from codwoe_kit.systems.manifest import MANIFEST
@@ -182,7 +182,7 @@ def _stamp(splits: Splits, model: Path, candidates: Sequence[str]) -> str:
     manifest = (model / MANIFEST).read_text(encoding="utf-8")
     gold = [[each.fingerprint(), each.headwords] for each in splits.gold.entries.values()]
     parts = [manifest, splits.items.ids, splits.items.glosses, gold, list(candidates)]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+    return value_digest(parts)
 
 
 def _only(entries: Entries, targets: Collection[str]) -> Entries:

@@ -14,8 +14,9 @@ from typing import Any, TypeVar, cast
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.tasks import Task
+from codwoe_kit.files.teams import UPLOAD
 from codwoe_kit.launch import follow_parent, is_main_process, start_logging
-from codwoe_kit.systems.handing_in import UPLOAD, HandIn
+from codwoe_kit.systems.handing_in import HandIn
 from codwoe_kit.systems.recipes import Recipe, has_own_code, load_recipe
 from codwoe_kit.systems.runs import Splits, hand_in, is_finished, read_task, run
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
-from codwoe_kit.errors import InputError
 from codwoe_kit.files.output import check_new_file
 from codwoe_kit.files.ownership import NEW_FILE, check_output, together
 from codwoe_kit.files.sheets import write_rows
@@ -41,7 +40,7 @@ def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.building.dictionaries import read_dictionary
     from codwoe_kit.building.mapping import COLUMNS, candidate_rows
     from codwoe_kit.building.saving import REJECTED_ROWS, write_rejected
-    from codwoe_kit.building.senses import why_rejected
+    from codwoe_kit.building.senses import check_usable
     from codwoe_kit.files.word_vectors import load_vectors
 
     check_new_file(args.out)  # it may hold people's choices by now
@@ -49,11 +48,7 @@ def execute(args: argparse.Namespace) -> None:
     arabic = data_options.dictionary_from(args)
     unusable = {}
     for side, dictionary in (("english", english), ("arabic", arabic)):
-        if not dictionary.senses:
-            name = dictionary.origin["name"]
-            raise InputError(
-                f"{name}: no sense is usable", *why_rejected(name, dictionary.rejected)
-            )
+        check_usable(dictionary)
         if dictionary.rejected:
             path = args.out.with_name(f"{args.out.stem}.rejected-{side}.csv")
             check_output(path, REJECTED_ROWS, [args.english, args.dictionary])
