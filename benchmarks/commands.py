@@ -17,8 +17,8 @@ import numpy as np
 import wordfreq
 
 from benchmarks.measuring import CODWOE, Command, Rows, Setup, output, seconds
-from codwoe_kit.files.output import write_text
-from codwoe_kit.files.sheets import write_rows
+from codwoe_kit.files.output.atomic import write_text
+from codwoe_kit.files.spreadsheets import write_rows
 
 SIZES = (1_000, 58_000)
 ONE_EPOCH = "--set epochs=1 --set device=cpu"

@@ -15,11 +15,11 @@ import numpy as np
 import torch
 
 from benchmarks.measuring import print_table
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.runs.recipes import load_recipe
 from codwoe_kit.systems import transformer
-from codwoe_kit.systems.recipes import load_recipe
-from codwoe_kit.systems.transformer_network import Network
-from codwoe_kit.systems.vocabulary import Vocabulary
+from codwoe_kit.systems.parts.token_vocabulary import TokenVocabulary
+from codwoe_kit.systems.parts.transformer_network import Network
 from codwoe_kit.training.hardware import pick_device, pick_precision
 
 DIMENSION = 300
@@ -47,7 +47,7 @@ def unsorted_batches(lengths: list[int]) -> Iterator[list[int]]:
 
 
 def official_epoch(train: Entries, device: torch.device) -> float:
-    vocabulary = Vocabulary([], fold=False).extended(train.glosses, 1)
+    vocabulary = TokenVocabulary([], fold=False).extended(train.glosses, 1)
     inputs, vectors = vocabulary.encode(train.glosses, 256), torch.tensor(train.vectors["sgns"])
     network = Network(len(vocabulary), DIMENSION, layers=4, heads=4, dropout=0.3, length=256)
     optimizer = torch.optim.AdamW(network.to(device).parameters(), 1e-4, weight_decay=1e-6)

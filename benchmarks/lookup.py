@@ -14,8 +14,8 @@ from urllib.parse import urlencode, urlsplit
 
 from benchmarks.measuring import CODWOE, output, print_table, seconds
 from benchmarks.systems import WORDNET, call
-from codwoe_kit.files.output import write_text
-from codwoe_kit.files.word_lists import read_word_list
+from codwoe_kit.files.output.atomic import write_text
+from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.lookup.evaluating import read_descriptions
 
 HILL_SETS = ("descriptions_dev.tsv", "seen.tsv", "unseen.tsv")

@@ -19,11 +19,11 @@ from benchmarks.ranker_rivals import as_published, dev_scores, on_one_encoder, t
 from benchmarks.ranker_trials import CACHE, Trial, encode, trials
 from benchmarks.systems import call
 from codwoe_kit import score
-from codwoe_kit.files.output import write_json
+from codwoe_kit.files.output.atomic import write_json
 from codwoe_kit.files.tasks import find_task
+from codwoe_kit.runs.pipeline import TaskData, read_task
 from codwoe_kit.scoring.statistics import paired_p_values
-from codwoe_kit.systems.ranker.trading import mix
-from codwoe_kit.systems.runs import Splits, read_task
+from codwoe_kit.systems.ranker.tradeoff import mix
 
 TASKS = ("cross-lingual", "arabic")
 SEEDS = (0, 1, 2)
@@ -33,7 +33,7 @@ Reports = dict[str, dict[str, Any]]
 """For each target."""
 
 
-def compare(found: Iterable[Trial], folders: dict[str, Path], splits: Splits) -> Reports:
+def compare(found: Iterable[Trial], folders: dict[str, Path], splits: TaskData) -> Reports:
     """The others' scores and ours for each seed. Only dev tells `ranker` its rival."""
     reports: Reports = {}
     others = {target: test_results(folders, splits, target) for target in splits.train.vectors}
@@ -82,7 +82,7 @@ def study(task: str) -> dict[str, Reports]:
     published = compare(seeded(), as_published(task), splits)
     unnamed = replace(train, texts={**train.texts, "word": [None] * len(train), "arword": []})
     for trial in trials(unnamed, dev, [texts[0], texts[1][:0], *texts[2:]], 0):
-        ablation[trial.target]["without the headwords' lessons"] = trial.dev_rank()
+        ablation[trial.target]["without the headwords' estimators"] = trial.dev_rank()
     minilm = [replace(each, states=each.states[1:]) for each in texts]
     alike = compare(trials(train, dev, minilm, 0), on_one_encoder(task), splits)
     return {"published": published, "one encoder": alike, "ablation": ablation}

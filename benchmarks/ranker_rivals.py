@@ -8,10 +8,10 @@ from pathlib import Path
 from benchmarks.measuring import CODWOE
 from benchmarks.systems import MINILM, TEAMS, WORDNET, call
 from codwoe_kit import Result, score
-from codwoe_kit.files.output import whole, write_json
+from codwoe_kit.files.output.atomic import atomic_write, write_json
 from codwoe_kit.files.tasks import find_task
 from codwoe_kit.files.teams import UPLOAD
-from codwoe_kit.systems.runs import Splits
+from codwoe_kit.runs.pipeline import TaskData
 
 Scores = dict[str, float]
 
@@ -46,7 +46,7 @@ def on_one_encoder(task: str) -> dict[str, Path]:
     return folders
 
 
-def test_results(folders: dict[str, Path], splits: Splits, target: str) -> dict[str, Result]:
+def test_results(folders: dict[str, Path], splits: TaskData, target: str) -> dict[str, Result]:
     scores = {name: score(folder / UPLOAD, splits.gold) for name, folder in folders.items()}
     return {name: r for name, each in scores.items() for r in each.results if r.target == target}
 
@@ -71,7 +71,7 @@ def _first_member() -> Path:
     """The Arabic ensemble's first member is that encoder, trained alone."""
     folder = Path("runs/arabic/one-encoder/rosetta-stone/model")
     if not folder.exists():
-        with whole(folder) as draft:
+        with atomic_write(folder) as draft:
             shutil.copytree("runs/arabic/rosetta-stone/model", draft, copy_function=os.link)
             saved = json.loads((draft / "ensemble.json").read_bytes())
             chosen = {target: ["member-1"] for target in saved["chosen"]}

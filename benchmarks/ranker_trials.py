@@ -10,16 +10,16 @@ import numpy as np
 import torch
 
 from codwoe_kit import score
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.runs.recipes import load_recipe
 from codwoe_kit.systems import ranker
-from codwoe_kit.systems.ranker.estimates import Evidence
+from codwoe_kit.systems.ranker.estimates import MixerInputs
 from codwoe_kit.systems.ranker.features import Features
 from codwoe_kit.systems.ranker.fitting import fit_estimates, mixer_vectors
 from codwoe_kit.systems.ranker.mixer import Mixer
 from codwoe_kit.systems.ranker.space import Space
-from codwoe_kit.systems.ranker.trading import choose_care, mix, train_mixer
-from codwoe_kit.systems.recipes import load_recipe
+from codwoe_kit.systems.ranker.tradeoff import choose_cosine_weight, mix, train_mixer
 
 CACHE = "runs/encoded"
 ABLATIONS = {
@@ -42,9 +42,9 @@ class Trial:
     vectors: Vectors
     dev_vectors: Vectors
     space: Space
-    held_out: Evidence
-    on_dev: Evidence
-    on_test: Evidence
+    held_out: MixerInputs
+    on_dev: MixerInputs
+    on_test: MixerInputs
 
     def learn(self, recipe: str, left_out: str = "^$") -> Mixer:
         settings = replace(load_recipe(recipe).settings, seed=self.seed)
@@ -55,7 +55,7 @@ class Trial:
     def priced(self, mixer: Mixer, rival: str = "") -> Vectors:
         """Test predictions at the price that dev chooses."""
         truth, settings = {self.target: self.dev_vectors}, ranker.Settings(rival=rival)
-        choose_care(mixer, self.on_dev, truth, self.vectors.mean(0), settings)
+        choose_cosine_weight(mixer, self.on_dev, truth, self.vectors.mean(0), settings)
         return mix(mixer, self.on_test)
 
     def curve(self, mixer: Mixer) -> Iterator[dict[str, float]]:
@@ -91,13 +91,15 @@ def encode(train: Entries, dev: Entries, test: Entries) -> list[Features]:
 
 
 def trials(train: Entries, dev: Entries, texts: list[Features], seed: int) -> Iterator[Trial]:
-    lessons, held_out = fit_estimates(train, dev, texts[0], texts[1], texts[2], seed)
-    evidence = [held_out, *(lessons.evidence(each, list(held_out)) for each in texts[2:])]
+    estimators, held_out = fit_estimates(train, dev, texts[0], texts[1], texts[2], seed)
+    evidence = [held_out, *(estimators.evidence(each, list(held_out)) for each in texts[2:])]
     for target in held_out:
         vectors = mixer_vectors(train, dev, target), dev.vectors[target]
-        yield Trial(target, seed, *vectors, lessons.space(target), *(e[target] for e in evidence))
+        yield Trial(
+            target, seed, *vectors, estimators.space(target), *(e[target] for e in evidence)
+        )
 
 
-def _without(evidence: Evidence, pattern: str) -> Evidence:
+def _without(evidence: MixerInputs, pattern: str) -> MixerInputs:
     parts = vars(evidence).values()
-    return Evidence(*({k: v for k, v in p.items() if not re.search(pattern, k)} for p in parts))
+    return MixerInputs(*({k: v for k, v in p.items() if not re.search(pattern, k)} for p in parts))

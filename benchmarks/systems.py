@@ -13,12 +13,12 @@ from pathlib import Path
 
 from benchmarks.measuring import CODWOE, Command, print_table
 from benchmarks.tasks import ENCODER, codwoe_data
-from codwoe_kit.files.output import write_json
+from codwoe_kit.files.items.writing import write_entries
+from codwoe_kit.files.output.atomic import write_json
 from codwoe_kit.files.tasks import find_task
-from codwoe_kit.files.writing import write_entries
-from codwoe_kit.systems.models import load_trained
-from codwoe_kit.systems.recipes import load_recipe
-from codwoe_kit.systems.runs import read_glosses
+from codwoe_kit.runs.pipeline import read_glosses
+from codwoe_kit.runs.prediction import load_trained
+from codwoe_kit.runs.recipes import load_recipe
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDNET = "/usr/share/wordnet"

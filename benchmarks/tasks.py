@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measuring import CODWOE
 from codwoe_kit.building.dictionaries.wordnets import without_examples
-from codwoe_kit.files.sheets import read_rows, write_rows
+from codwoe_kit.files.spreadsheets import read_rows, write_rows
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 
 ENCODER = "distilbert/distilbert-base-multilingual-cased"

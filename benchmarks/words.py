@@ -15,12 +15,12 @@ from benchmarks.measuring import CODWOE, output, print_table
 from benchmarks.systems import WORDNET, call
 from benchmarks.tasks import codwoe_data
 from codwoe_kit.building.dictionaries import read_dictionary
-from codwoe_kit.files.entries import Entries, read_entries
-from codwoe_kit.files.output import whole, write_json, write_text
-from codwoe_kit.files.sheets import read_rows, write_rows
+from codwoe_kit.files.items.entries import Entries, read_entries
+from codwoe_kit.files.items.writing import write_entries
+from codwoe_kit.files.output.atomic import atomic_write, write_json, write_text
 from codwoe_kit.files.sources import one_source
+from codwoe_kit.files.spreadsheets import read_rows, write_rows
 from codwoe_kit.files.word_vectors import load_vectors
-from codwoe_kit.files.writing import write_entries
 from codwoe_kit.lookup.evaluating import read_descriptions
 
 ENGLISH = Path("tasks/english-sample")
@@ -62,7 +62,7 @@ def tiny_mt5(data: Path) -> Path:
         sizes = {"d_model": 128, "d_kv": 32, "d_ff": 256, "num_layers": 2, "num_heads": 4}
         config = transformers.AutoConfig.for_model("mt5", vocab_size=len(vocabulary), **sizes)
         torch.manual_seed(0)
-        with whole(folder) as draft:
+        with atomic_write(folder) as draft:
             transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(draft)
             transformers.T5Tokenizer(vocab=vocabulary, extra_ids=0).save_pretrained(draft)
     return folder

@@ -6,7 +6,7 @@ from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.scoring.checking import check_format
 from codwoe_kit.scoring.gold import Gold, load_gold
 from codwoe_kit.scoring.scores import Result, Scores, score
-from codwoe_kit.scoring.word_ranking import Vocabulary, load_vocabulary
+from codwoe_kit.scoring.vocabulary import Vocabulary, load_vocabulary
 from codwoe_kit.version import __version__
 
 __all__ = [

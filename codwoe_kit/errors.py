@@ -63,7 +63,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def shown(text: object, limit: int = 60) -> str:
+def safe_excerpt(text: object, limit: int = 60) -> str:
     """Someone else's text, short and with no control characters, fit for a message."""
     whole = str(text)
     short = "".join(
@@ -74,4 +74,4 @@ def shown(text: object, limit: int = 60) -> str:
 
 def listed(names: Iterable[object], limit: int = 12) -> str:
     every = list(names)
-    return (", ".join(map(shown, every[:limit])) + ", ..." * (len(every) > limit)) or "none"
+    return (", ".join(map(safe_excerpt, every[:limit])) + ", ..." * (len(every) > limit)) or "none"

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit import InputError, check_format, load_gold, score
-from codwoe_kit.files import items as reader
+from codwoe_kit.files.items import json_stream as reader
 from codwoe_kit.files.sources import Source
 from tests.support import items, only, write, write_zip
 

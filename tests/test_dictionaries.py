@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from codwoe_kit import InputError
 from codwoe_kit.building.dictionaries import read_dictionary
 from codwoe_kit.files import limits
-from codwoe_kit.files.sheets import read_rows, write_rows
+from codwoe_kit.files.spreadsheets import read_rows, write_rows
 from tests.support import write
 
 HEADER = ["id", "word", "gloss", "pos"]

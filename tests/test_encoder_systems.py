@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
-from codwoe_kit.systems.augmenting import CHANGES, augment, find_synonyms
-from codwoe_kit.systems.models import load_model
-from codwoe_kit.systems.recipes import load_recipe
+from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.systems.parts.augmentation import CHANGES, augment, find_synonyms
 from codwoe_kit.training import loop
 from tests.support import (
     ODD_GLOSSES,

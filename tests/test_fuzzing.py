@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from codwoe_kit import InputError, load_vocabulary, score
 from codwoe_kit.building.dictionaries import read_dictionary
-from codwoe_kit.files.word_lists import read_word_list
+from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.lookup.evaluating import read_descriptions
-from codwoe_kit.systems.recipes import load_recipe
+from codwoe_kit.runs.recipes import load_recipe
 from tests.support import write
 
 LMF = """<LexicalResource><Lexicon><LexicalEntry><Lemma writtenForm="cat" partOfSpeech="n"/>

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from codwoe_kit.systems.models import load_model
+from codwoe_kit.runs.prediction import load_model
 from tests.lookup_support import SENSES, write_index
 from tests.support import read, settings, write_seq2seq
 

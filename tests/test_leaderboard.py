@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from codwoe_kit import score
-from codwoe_kit.leaderboard.exports import read_scores
+from codwoe_kit.leaderboard.score_tables import read_scores
 from tests.support import NAMES, SHARED, TINY, items, read, write, write_teams
 
 

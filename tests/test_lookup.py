@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit import InputError
-from codwoe_kit.files.sheets import write_rows
-from codwoe_kit.files.word_lists import read_word_list
+from codwoe_kit.files.spreadsheets import write_rows
+from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.lookup.evaluating import read_descriptions
 from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.lookup.index import Index

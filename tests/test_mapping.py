@@ -6,7 +6,7 @@ import pytest
 import transformers
 
 from codwoe_kit.building.mapping import COLUMNS
-from codwoe_kit.files.sheets import read_rows, write_rows
+from codwoe_kit.files.spreadsheets import read_rows, write_rows
 from codwoe_kit.translation import services
 from tests.support import read, write
 

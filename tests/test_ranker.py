@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit import score
-from codwoe_kit.systems.ranker.estimates import Lessons
+from codwoe_kit.systems.ranker.estimates import FittedEstimators
 from codwoe_kit.systems.ranker.ridge import FOLDS, Ridge
 from codwoe_kit.systems.ranker.space import smooth_rank
 from codwoe_kit.training import loop
@@ -166,6 +166,6 @@ def test_a_hard_smooth_rank_is_the_scorers(seed):
 
 
 def test_a_model_stored_without_the_kernel_still_predicts(run, toy_task, monkeypatch):
-    monkeypatch.setattr(Lessons, "set_landmarks", lambda *_: None)
+    monkeypatch.setattr(FittedEstimators, "set_landmarks", lambda *_: None)
     assert run(toy_task).status == 0
     assert scores("run")["rnk"] < 0.15

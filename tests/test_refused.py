@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from codwoe_kit import GoldError, InputError, check_format, score
 from codwoe_kit.files import limits
-from codwoe_kit.files.counting import holds_too_many_items, holds_too_many_values
+from codwoe_kit.files.items.size_precheck import holds_too_many_items, holds_too_many_values
 from codwoe_kit.files.sources import find_upload
 from tests.support import items, only, write, write_zip
 

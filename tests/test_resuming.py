@@ -13,9 +13,9 @@ from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codwoe_kit.files import resuming
-from codwoe_kit.files.resuming import Parts
-from codwoe_kit.systems.sentences import SentenceEncoder
+from codwoe_kit.files.output import build_cache
+from codwoe_kit.files.output.build_cache import BuildCache
+from codwoe_kit.systems.parts.sentence_encoder import SentenceEncoder
 from tests.lookup_support import write_dictionary, write_reader
 from tests.support import TINY, write, write_leak_free_task
 
@@ -95,7 +95,7 @@ def test_an_interrupted_index_encodes_no_finished_part_again(codwoe, monkeypatch
             raise KeyboardInterrupt
         return encode(self, texts)
 
-    monkeypatch.setattr(resuming, "_TEXTS", 20)
+    monkeypatch.setattr(build_cache, "_TEXTS", 20)
     monkeypatch.setattr(SentenceEncoder, "__call__", watched)
     assert codwoe(*command, "index").status == 130
     assert codwoe(*command, "index").status == 0
@@ -109,11 +109,11 @@ def test_parts_give_each_text_this_encoders_vector(texts, scale):
     def encode(some):
         return np.array([[scale, len(text), text.count("a")] for text in some], np.float32)
 
-    assert np.array_equal(Parts(Path("parts")).encoded(encode, texts), encode(texts))
+    assert np.array_equal(BuildCache(Path("parts")).encoded(encode, texts), encode(texts))
 
 
 def test_a_damaged_part_is_made_again():
-    parts = Parts(Path("parts"))
+    parts = BuildCache(Path("parts"))
     parts.save("key", {"x": np.ones(9)})
     (path,) = parts.folder.iterdir()
     write(path, path.read_bytes()[:-8])

@@ -12,8 +12,8 @@ from safetensors.numpy import save_file
 from codwoe_kit import score
 from codwoe_kit.files.tasks import find_task
 from codwoe_kit.lookup.index import Index
-from codwoe_kit.systems.models import load_model
-from codwoe_kit.systems.runs import hand_in, read_task
+from codwoe_kit.runs.pipeline import copy_to_team, read_task
+from codwoe_kit.runs.prediction import load_model
 from codwoe_kit.training import loop
 from codwoe_kit.translation.cache import Translator, translate_all
 from tests.support import TINY, read, write, write_leak_free_task
@@ -99,7 +99,7 @@ def test_a_runs_scores(note):
     scores = {"format_version": 1, "signature": "codwoe-kit:0.1.0", "scores": {"rnk_en_sgns": 0.5}}
     write("run/scores.json", json.dumps(scores | {"split": "test", "mean_vector": {}} | note))
     write("run/submission.zip", "upload")
-    assert hand_in(Path("run"), Path("team")).read_text() == "upload"
+    assert copy_to_team(Path("run"), Path("team")).read_text() == "upload"
     assert Path("team/note.txt").read_text().strip() == note.get("note", "")
 
 

@@ -19,9 +19,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit import check_format, score
-from codwoe_kit.systems.recipes import load_recipe
-from codwoe_kit.systems.transformer_network import Dropout, Layer, Network
+from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.systems.parts.transformer_network import Layer, Network
 from codwoe_kit.training.batching import TokenInputs, sorted_batches
+from codwoe_kit.training.dropout import Dropout
 from codwoe_kit.training.hardware import pick_device, pick_precision
 from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.loop import predict

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from codwoe_kit.runs.prediction import load_model
 from codwoe_kit.systems import uwb
-from codwoe_kit.systems.headwords import Headwords
-from codwoe_kit.systems.models import load_model
+from codwoe_kit.systems.parts.headwords import Headwords
 from tests.support import read, write
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
 from codwoe_kit import GoldError, InputError, load_vocabulary, score
-from codwoe_kit.scoring import word_ranking
-from codwoe_kit.scoring.word_ranking import rank_in_vocabulary
+from codwoe_kit.scoring import vocabulary as word_ranking
+from codwoe_kit.scoring.vocabulary import rank_in_vocabulary
 from tests.support import exact_places, only, read, write
 
 WORDS = ["Ice cream", "كِتَابٌ", "<b>dog</b>", "rare"]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file
 
 from codwoe_kit.systems.bert import rank_weights
-from codwoe_kit.systems.word_search import likeliest, make_trie
+from codwoe_kit.systems.parts.beam_search import likeliest, make_trie
 from codwoe_kit.training import loop
 from tests.support import (
     NAMED,

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from codwoe_kit.arabic.normalising import strip_marks
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 
 STEMMERS = ("camel", "farasa", "simplemma")
 
@@ -45,11 +45,11 @@ def load_stemmer(
 ) -> Stemmer:
     """`data` is a morphology database for camel (default: its MSA one), or the jar for farasa."""
     if name not in STEMMERS:
-        raise InputError(f"unknown stemmer '{shown(name)}'; choose from {listed(STEMMERS)}")
+        raise InputError(f"unknown stemmer '{safe_excerpt(name)}'; choose from {listed(STEMMERS)}")
     if name == "simplemma":
         return _simplemma(language)
     if language != "ar":
-        raise InputError(f"the {name} stemmer is for Arabic, not '{shown(language)}'")
+        raise InputError(f"the {name} stemmer is for Arabic, not '{safe_excerpt(language)}'")
     path = Path(data) if data else None
     if path and not path.is_file():
         raise InputError(f"{path}: no such file, so the {name} stemmer cannot run")
@@ -92,7 +92,7 @@ def _lemmatizer(language: str) -> Callable[[str], str] | None:
 
 def _simplemma(language: str) -> Stemmer:
     if language not in simplemma_languages():
-        raise InputError(f"simplemma does not know the language '{shown(language)}'")
+        raise InputError(f"simplemma does not know the language '{safe_excerpt(language)}'")
     origin = _version("simplemma")
     return Stemmer("simplemma", origin, lambda tokens: [lemma(t, language) for t in tokens])
 
@@ -136,7 +136,9 @@ def _camel(database: Path | None) -> Stemmer:
         if not analyzer._db.stem_hash:
             raise ValueError("it has no stems")
     except Exception as error:  # its parser raises many kinds
-        raise InputError(f"{path}: not a CAMeL morphology database ({shown(error)})") from error
+        raise InputError(
+            f"{path}: not a CAMeL morphology database ({safe_excerpt(error)})"
+        ) from error
 
     def likeliest(token: str) -> str:
         found = [each for each in analyzer.analyze(token) if each["source"] in ("lex", "spvar")]
@@ -171,7 +173,7 @@ def _farasa(jar: Path | None) -> Stemmer:
             farasa = Lemmatiser(logging_level="CRITICAL", binary_path=jar.resolve(), cache=False)
             lines = [line.strip() for line in farasa.stem("\n".join(tokens)).split("\n")]
         except Exception as error:  # farasapy raises plain Exception
-            raise InputError(f"{jar}: Farasa could not run ({shown(error, 200)})") from error
+            raise InputError(f"{jar}: Farasa could not run ({safe_excerpt(error, 200)})") from error
         if len(lines) != len(tokens) or not all(lines):
             count = sum(map(bool, lines))
             raise InputError(f"{jar}: Farasa gave {count} stems for {len(tokens)} words")

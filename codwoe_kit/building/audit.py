@@ -11,9 +11,9 @@ import numpy as np
 from codwoe_kit.building.headword_forms import find_headword
 from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, vector_keys
 from codwoe_kit.errors import EXAMPLES, listed
-from codwoe_kit.files.entries import Entries, checked_entries
+from codwoe_kit.files.items.entries import Entries, checked_entries
+from codwoe_kit.files.items.unchecked import peek_items, read_unchecked
 from codwoe_kit.files.sources import Source
-from codwoe_kit.files.tables import peek_table, read_table
 from codwoe_kit.files.tasks import Task
 
 ENTRY = "headword and gloss"
@@ -88,13 +88,13 @@ def audit_task(task: Task) -> Audit:
         audit.notes.append("irregular forms of headwords are found only with the build extra")
     if not any(any(entries.texts["step"]) for entries in splits.values()):
         audit.notes.append("the task does not record fallback steps")
-    if task.test and (extra := sorted(set(peek_table(task.test).keys) - {"id", "gloss"})):
+    if task.test and (extra := sorted(set(peek_items(task.test).keys) - {"id", "gloss"})):
         audit.notes.append(f"{task.test.name} holds more than ids and glosses: {listed(extra)}")
     return audit
 
 
 def _read(source: Source) -> Entries:
-    table = read_table(source, ("word", "arword", "gloss", "step"))
+    table = read_unchecked(source, ("word", "arword", "gloss", "step"))
     return checked_entries(table, table.dimensions() or None)
 
 

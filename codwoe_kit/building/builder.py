@@ -19,25 +19,25 @@ from codwoe_kit.building.saving import as_entries, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.splits import HELD_OUT_SHARE, split_apart, split_at_random
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.entries import read_entries
-from codwoe_kit.files.resuming import Parts
+from codwoe_kit.files.items.entries import read_entries
+from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.tasks import find_task
-from codwoe_kit.files.word_vectors import Floats, WordVectors
+from codwoe_kit.files.word_vectors import Float32s, WordVectors
 
 if TYPE_CHECKING:
-    from codwoe_kit.building.contextual import Encoder
+    from codwoe_kit.building.contextual import HeadwordEncoder
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Plan:
+class TaskPlan:
     dictionary: Dictionary
     language: str
     vectors: WordVectors | None = None
     ngram_vectors: WordVectors | None = None
     stemmers: Sequence[Stemmer] = ()
-    encoder: "Encoder | None" = None
+    encoder: "HeadwordEncoder | None" = None
     encoder_target: str = ""
     seed: int = 0
     paper_splits: bool = False
@@ -67,10 +67,10 @@ def held_out_headwords(folder: Path) -> set[str]:
     return found
 
 
-def build_task(plan: Plan, folder: Path, parts: Parts) -> Summary:
+def build_task(plan: TaskPlan, folder: Path, cache: BuildCache) -> Summary:
     rejected = list(plan.dictionary.rejected)
     senses = _usable(plan, rejected)
-    vectors, steps = _targets(plan, senses, parts) if senses else ({}, [])
+    vectors, steps = _targets(plan, senses, cache) if senses else ({}, [])
     reasons = {}
     for target, matrix in vectors.items():
         for row in np.flatnonzero(~matrix.any(axis=1)).tolist():
@@ -114,7 +114,7 @@ def build_task(plan: Plan, folder: Path, parts: Parts) -> Summary:
     return summary
 
 
-def _usable(plan: Plan, rejected: list[Rejected]) -> list[Sense]:
+def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
     """Each sense once, with its headword taken out of its gloss."""
     usable: dict[tuple[str, str], Sense] = {}
     for sense in plan.dictionary.senses:
@@ -156,10 +156,10 @@ def _shared_texts(senses: Sequence[Sense], language: str) -> list[Keys]:
 
 
 def _targets(
-    plan: Plan, senses: Sequence[Sense], parts: Parts
-) -> tuple[dict[str, Floats], list[str]]:
+    plan: TaskPlan, senses: Sequence[Sense], cache: BuildCache
+) -> tuple[dict[str, Float32s], list[str]]:
     """Rows of zeros mark the senses that a source could not serve."""
-    vectors: dict[str, Floats] = {}
+    vectors: dict[str, Float32s] = {}
     steps: list[str] = []
     if plan.vectors:
         vectors["sgns"], steps = find_targets(
@@ -167,21 +167,21 @@ def _targets(
         )
     if plan.encoder:
         vectors[_encoder_target(plan)] = plan.encoder.encode(
-            [sense.word for sense in senses], parts
+            [sense.word for sense in senses], cache
         )
     return vectors, steps
 
 
-def _encoder_target(plan: Plan) -> str:
+def _encoder_target(plan: TaskPlan) -> str:
     return plan.encoder_target or (plan.encoder.kind if plan.encoder else "")
 
 
-def _too_few(plan: Plan, cause: str, rejected: Sequence[Rejected]) -> InputError:
+def _too_few(plan: TaskPlan, cause: str, rejected: Sequence[Rejected]) -> InputError:
     name = plan.dictionary.origin["name"]
     return InputError(f"{name}: {cause}", *why_rejected(name, rejected))
 
 
-def _description(plan: Plan, summary: Summary) -> dict[str, object]:
+def _description(plan: TaskPlan, summary: Summary) -> dict[str, object]:
     description: dict[str, object] = {
         "seed": plan.seed,
         "splits": "random" if plan.paper_splits else "leak-free",

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from codwoe_kit.arabic.normalising import strip_marks
-from codwoe_kit.files.resuming import Parts
-from codwoe_kit.files.word_vectors import Floats
+from codwoe_kit.files.output.build_cache import BuildCache
+from codwoe_kit.files.word_vectors import Float32s
 from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.pretrained import load_pretrained
 
@@ -17,7 +17,7 @@ _BATCH_TOKENS = 2048
 _MAX_TOKENS = 64
 
 
-class Encoder:
+class HeadwordEncoder:
     def __init__(self, name: str, device: str = "auto") -> None:
         self.tokenizer, model = load_pretrained(name, device)
         self.model = model.get_encoder() if model.config.is_encoder_decoder else model
@@ -26,12 +26,12 @@ class Encoder:
         self.kind: str = model.config.model_type
         self.origin = {"name": Path(name).resolve().name if Path(name).is_dir() else name}
 
-    def encode(self, headwords: Sequence[str], parts: Parts) -> Floats:
+    def encode(self, headwords: Sequence[str], cache: BuildCache) -> Float32s:
         """Zeros for a word of which the tokenizer knows no part."""
-        return parts.encoded(self._encode, [strip_marks(word) for word in headwords])
+        return cache.encoded(self._encode, [strip_marks(word) for word in headwords])
 
     @predicting()
-    def _encode(self, words: Sequence[str]) -> Floats:
+    def _encode(self, words: Sequence[str]) -> Float32s:
         encoded = self.tokenizer(
             words, truncation=True, max_length=_MAX_TOKENS, return_special_tokens_mask=True
         )

@@ -13,7 +13,7 @@ from codwoe_kit.arabic.normalising import words
 from codwoe_kit.arabic.stemming import Stemmer
 from codwoe_kit.building.senses import Sense
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.word_vectors import Floats, WordVectors
+from codwoe_kit.files.word_vectors import Float32s, WordVectors
 
 
 def comes_from_gloss(step: str) -> bool:
@@ -27,19 +27,19 @@ def find_targets(
     ngrams: WordVectors | None,
     stemmers: Sequence[Stemmer],
     language: str,
-) -> tuple[Floats, list[str]]:
+) -> tuple[Float32s, list[str]]:
     """Each sense's vector and the step that gave it; empty text where none could."""
     size = unigrams.matrix.shape[1]
     if ngrams and ngrams.matrix.shape[1] != size:
         raise InputError(f"the n-gram vectors have {ngrams.matrix.shape[1]} numbers, not {size}")
     find = cache(partial(unigrams.find, language=language))
 
-    def of_word(text: str) -> Floats | None:
+    def of_word(text: str) -> Float32s | None:
         model = ngrams if ngrams and len(text.split()) > 1 else unigrams
         row = model.find(text, language)
         return None if row is None else model.matrix[row]
 
-    def of_gloss(text: str) -> Floats | None:
+    def of_gloss(text: str) -> Float32s | None:
         rows = [row for row in map(find, words(text)) if row is not None]
         return unigrams.matrix[rows].mean(axis=0) if rows else None
 

@@ -16,7 +16,7 @@ import numpy as np
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.building.headword_forms import phrase_stems, possible_stems
-from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.scoring.ranking import Rows
 
 Keys = list[list[Hashable]]

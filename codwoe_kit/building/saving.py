@@ -10,13 +10,13 @@ import tomli_w
 
 from codwoe_kit.building.senses import Rejected, Sense, tidy
 from codwoe_kit.building.splits import Splits
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import whole
-from codwoe_kit.files.ownership import Purpose
-from codwoe_kit.files.sheets import write_rows
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.items.writing import write_entries
+from codwoe_kit.files.output.atomic import atomic_write
+from codwoe_kit.files.output.ownership import Purpose
+from codwoe_kit.files.spreadsheets import write_rows
 from codwoe_kit.files.tasks import FORMAT_VERSION
-from codwoe_kit.files.writing import write_entries
 from codwoe_kit.version import __version__
 
 REJECTED = "rejected.csv"
@@ -72,7 +72,7 @@ def save_task(
         "items": {name: len(rows) for name, rows in splits.items()},
     }
     first, prefix = 1, f"{entries.language}.{_task_number(entries, splits)}"
-    with whole(folder) as draft:
+    with atomic_write(folder) as draft:
         for name, rows in splits.items():
             ids = [f"{prefix}{first + number:06}" for number in range(len(rows))]
             first += len(rows)

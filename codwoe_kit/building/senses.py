@@ -7,7 +7,7 @@ from itertools import islice
 
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.arabic.word_keys import plain_letters, visible
-from codwoe_kit.errors import InputError, Problems, shown
+from codwoe_kit.errors import InputError, Problems, safe_excerpt
 from codwoe_kit.files import limits
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
@@ -71,7 +71,7 @@ def sort_out(
 def why_rejected(name: str, rejected: Iterable[Rejected]) -> list[str]:
     problems = Problems()
     for each in rejected:
-        problems.add(f"left out: {each.reason}", shown(each.sense.place))
+        problems.add(f"left out: {each.reason}", safe_excerpt(each.sense.place))
     return problems.sentences(name)
 
 

@@ -16,9 +16,9 @@ from tqdm import tqdm
 from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.archives import format_suffix
-from codwoe_kit.files.origin import describe_file
-from codwoe_kit.files.output import PARTIAL, check_room, whole
-from codwoe_kit.files.resuming import Parts
+from codwoe_kit.files.digests import describe_file
+from codwoe_kit.files.output.atomic import PARTIAL, atomic_write, check_room
+from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.text import open_text
 from codwoe_kit.files.word_vectors import WordVectors
 
@@ -37,16 +37,16 @@ class SgnsSettings:
     language: str
 
 
-def train_on_corpus(corpus: Path, settings: SgnsSettings, parts: Parts) -> WordVectors:
+def train_on_corpus(corpus: Path, settings: SgnsSettings, cache: BuildCache) -> WordVectors:
     def lines() -> Iterator[str]:
         with open_text(corpus) as stream:
             yield from stream
 
-    return train_sgns(lines(), settings, describe_file(corpus), parts)
+    return train_sgns(lines(), settings, describe_file(corpus), cache)
 
 
 def train_sgns(
-    lines: Iterable[str], settings: SgnsSettings, corpus: dict[str, str], parts: Parts
+    lines: Iterable[str], settings: SgnsSettings, corpus: dict[str, str], cache: BuildCache
 ) -> WordVectors:
     """One worker thread, since with more the same seed gives different vectors."""
     model = Word2Vec(
@@ -57,9 +57,9 @@ def train_sgns(
         workers=1,
     )
     method = {"gensim": version("gensim"), **asdict(settings)}
-    with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=parts.folder) as scratch:
+    with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=cache.folder) as scratch:
         tokenised = Path(scratch, "corpus.txt")
-        with whole(tokenised) as draft, draft.open("w", encoding="utf-8") as stream:
+        with atomic_write(tokenised) as draft, draft.open("w", encoding="utf-8") as stream:
             stream.writelines(loose_key(line, settings.language) + "\n" for line in lines)
         sentences = LineSentence(str(tokenised))
         model.build_vocab(sentences)
@@ -67,18 +67,18 @@ def train_sgns(
             raise InputError(
                 f"{corpus['name']}: no word occurs {settings.min_count} times; lower --min-count"
             )
-        check_room(parts.folder, 4 * model.wv.vectors.nbytes)  # two matrices, saved twice
+        check_room(cache.folder, 4 * model.wv.vectors.nbytes)  # two matrices, saved twice
         log.info(f"Training vectors for {len(model.wv):,} words on {model.corpus_total_words:,}")
-        _run_epochs(model, sentences, settings.epochs, parts, [describe_file(tokenised), method])
+        _run_epochs(model, sentences, settings.epochs, cache, [describe_file(tokenised), method])
     return WordVectors(model.wv.key_to_index, model.wv.vectors, {"corpus": corpus, **method})
 
 
 def _run_epochs(
-    model: Word2Vec, sentences: LineSentence, epochs: int, parts: Parts, key: object
+    model: Word2Vec, sentences: LineSentence, epochs: int, cache: BuildCache, key: object
 ) -> None:
     """With the random state saved too, a resumed training ends with the very same vectors."""
     rates, done, due = np.linspace(model.alpha, model.min_alpha, epochs + 1), 0, 0.0
-    if saved := parts.load(key):
+    if saved := cache.load(key):
         model.wv.vectors[:], model.syn1neg[:] = saved["words"], saved["contexts"]
         done, position = saved["progress"].tolist()
         model.random.set_state(("MT19937", saved["random"], position))
@@ -94,7 +94,7 @@ def _run_epochs(
         if (started := time.monotonic()) >= due or epoch + 1 == epochs:
             _, random, position, *_ = model.random.get_state()
             state = {"random": random, "progress": np.array([epoch + 1, position])}
-            parts.save(key, {"words": model.wv.vectors, "contexts": model.syn1neg, **state})
+            cache.save(key, {"words": model.wv.vectors, "contexts": model.syn1neg, **state})
             due = started + (time.monotonic() - started) / _SAVING_SHARE
 
 
@@ -102,5 +102,5 @@ def save_vectors(path: Path, vectors: WordVectors) -> None:
     """word2vec's binary format for a name in .bin, else its text format."""
     keyed = KeyedVectors(vectors.matrix.shape[1])
     keyed.add_vectors(list(vectors.rows), vectors.matrix)
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         keyed.save_word2vec_format(str(draft), binary=format_suffix(path) == ".bin")

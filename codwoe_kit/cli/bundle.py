@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, listed, plural
-from codwoe_kit.files.output import check_new_file
+from codwoe_kit.files.output.atomic import check_new_file
 from codwoe_kit.files.tasks import Task, describe, find_task
 from codwoe_kit.files.text import read_text
 

@@ -5,7 +5,7 @@ import json
 import logging
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError, plural, shown
+from codwoe_kit.errors import InputError, plural, safe_excerpt
 from codwoe_kit.scoring.checking import check_format
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def execute(args: argparse.Namespace) -> None:
         print(f"{file.source}: no problems found")
         print(f"  {plural(len(file), 'item')}, language '{file.language}'")
         for target, length in file.dimensions.items():
-            print(f"  {shown(target)}: {plural(length, 'number')} each")
+            print(f"  {safe_excerpt(target)}: {plural(length, 'number')} each")
         if file.ranked:
             print(f"  words: up to {max(map(len, file.ranked)):,} each")
     if not args.test:

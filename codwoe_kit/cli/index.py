@@ -4,8 +4,8 @@ import argparse
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
-from codwoe_kit.files.output import check_new_folder
-from codwoe_kit.files.word_lists import read_word_list
+from codwoe_kit.files.output.atomic import check_new_folder
+from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,11 +33,11 @@ def execute(args: argparse.Namespace) -> None:
     check_new_folder(args.out)
     words = args.words and read_word_list(args.words)
     dictionary = data_options.dictionary_from(args)
-    from codwoe_kit.files.resuming import resumable
-    from codwoe_kit.lookup.building import Plan, build_index
+    from codwoe_kit.files.output.build_cache import resumable
+    from codwoe_kit.lookup.building import IndexPlan, build_index
 
     masked = "" if args.masked_model in ("none", "None") else args.masked_model
-    plan = Plan(dictionary, args.lang, words, args.encoder, masked, args.model, args.device)
+    plan = IndexPlan(dictionary, args.lang, words, args.encoder, masked, args.model, args.device)
     with resumable(args.out) as parts:
         lexicon = build_index(plan, args.out, parts)
     defined = len({word for word, _, _ in lexicon.senses})

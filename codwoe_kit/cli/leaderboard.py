@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError, shown
-from codwoe_kit.files.output import check_writable
-from codwoe_kit.files.ownership import check_output
+from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.files.output.atomic import check_writable
+from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.files.split_names import split_named
 from codwoe_kit.files.tasks import OWN_ID, find_task
 from codwoe_kit.scoring.gold import load_gold, read_gold
 
 if TYPE_CHECKING:
-    from codwoe_kit.leaderboard.field import Field
+    from codwoe_kit.leaderboard.scored_uploads import ScoredUploads
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.leaderboard.board import make_board
-    from codwoe_kit.leaderboard.exports import read_scores
     from codwoe_kit.leaderboard.rendering import as_json, as_text, has_standings, write_board
+    from codwoe_kit.leaderboard.score_tables import read_scores
 
     _check_usage(args)
     if args.gold:
@@ -56,7 +56,7 @@ def execute(args: argparse.Namespace) -> None:
     else:
         name, source = args.submissions.stem, read_scores(args.submissions, args.target, args.sheet)
     out = _checked_out(args, name)
-    title = shown(args.title or name, 255)
+    title = safe_excerpt(args.title or name, 255)
     board = make_board(source, title=title, rule=args.rule, pick=args.pick, resample=args.resample)
     if not board.tables and has_standings(out):
         raise InputError(
@@ -99,9 +99,9 @@ def _checked_out(args: argparse.Namespace, name: str) -> Path:
     return out
 
 
-def _score_folder(args: argparse.Namespace) -> tuple[str, "Field"]:
+def _score_folder(args: argparse.Namespace) -> tuple[str, "ScoredUploads"]:
     from codwoe_kit.leaderboard.rendering import board_files
-    from codwoe_kit.leaderboard.teams import find_uploads
+    from codwoe_kit.leaderboard.team_folders import find_uploads
     from codwoe_kit.leaderboard.uploads import score_uploads
 
     if args.lang or args.track:

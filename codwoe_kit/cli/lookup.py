@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.cli import options
-from codwoe_kit.errors import plural, shown
+from codwoe_kit.errors import plural, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.scoring.report import cells, plain_table
@@ -50,7 +50,11 @@ def execute(args: argparse.Namespace) -> None:
         print(json.dumps({"results": list(map(asdict, matches))}, indent=1))
     elif matches:
         rows = [
-            {"word": shown(each.word), "pos": shown(each.pos), "definition": shown(each.gloss, 100)}
+            {
+                "word": safe_excerpt(each.word),
+                "pos": safe_excerpt(each.pos),
+                "definition": safe_excerpt(each.gloss, 100),
+            }
             for each in matches
         ]
         print(plain_table(rows, labels=rows[0]))

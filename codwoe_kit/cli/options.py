@@ -8,9 +8,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from codwoe_kit.errors import shown
+from codwoe_kit.errors import safe_excerpt
 from codwoe_kit.files.tasks import TRACKS
-from codwoe_kit.scoring.word_ranking import COMMON, Vocabulary, load_vocabulary
+from codwoe_kit.scoring.vocabulary import COMMON, Vocabulary, load_vocabulary
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,8 @@ class Once(argparse.Action):
     ) -> None:
         given = vars(args).setdefault("given", set())
         if self.dest in given and (first := getattr(args, self.dest)) != value:
-            parser.error(f"{flag} takes one value, but was given {shown(first)} and {shown(value)}")
+            both = f"{safe_excerpt(first)} and {safe_excerpt(value)}"
+            parser.error(f"{flag} takes one value, but was given {both}")
         given.add(self.dest)
         setattr(args, self.dest, value)
 
@@ -42,7 +43,9 @@ class Pairs(argparse.Action):
     ) -> None:
         (key, value), pairs = pair, getattr(args, self.dest)
         if pairs.get(key, value) != value:
-            log.info(f"note: {flag} {shown(key)} is given again, so its earlier value is not used")
+            log.info(
+                f"note: {flag} {safe_excerpt(key)} is given again, so its earlier value is not used"
+            )
         setattr(args, self.dest, pairs | {key: value})
 
 
@@ -145,7 +148,7 @@ def add_candidates(parser: argparse.ArgumentParser) -> None:
 
 def candidates_from(words: Path | None, language: str, ranks_words: bool) -> list[str]:
     from codwoe_kit.files.ranked import distinct_words
-    from codwoe_kit.files.word_lists import read_word_list
+    from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 
     if words:
         return distinct_words(read_word_list(words), language)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.output import check_writable, is_special
-from codwoe_kit.files.ownership import check_output, together
+from codwoe_kit.files.output.atomic import check_writable, is_special
+from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import one_source
 
 
@@ -46,11 +46,11 @@ def predict_file(
     system: str | None = None,
     words: Path | None = None,
 ) -> None:
-    from codwoe_kit.files.writing import PREDICTIONS, write_entries
-    from codwoe_kit.systems.manifest import finished_manifest
-    from codwoe_kit.systems.models import load_model
-    from codwoe_kit.systems.recipes import load_recipe
-    from codwoe_kit.systems.runs import read_glosses
+    from codwoe_kit.files.items.writing import PREDICTIONS, write_entries
+    from codwoe_kit.files.manifests import finished_manifest
+    from codwoe_kit.runs.pipeline import read_glosses
+    from codwoe_kit.runs.prediction import load_model
+    from codwoe_kit.runs.recipes import load_recipe
 
     check_output(out, PREDICTIONS, [items, words or items])
     if not is_special(out):
@@ -62,6 +62,6 @@ def predict_file(
     candidates = options.candidates_from(words, manifest.language, not manifest.dimensions)
     loaded = load_model(model, overrides, load_recipe(system) if system else None, candidates)
     predicted = loaded.predict(glosses)
-    with together() as outputs:
+    with all_or_nothing() as outputs:
         write_entries(outputs.draft(out, PREDICTIONS), predicted)
     print(out)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.predict import predict_file
-from codwoe_kit.files.ownership import check_output
+from codwoe_kit.files.items.unchecked import peek_items
+from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.files.sources import one_source
-from codwoe_kit.files.tables import peek_table
 from codwoe_kit.files.tasks import track_of
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.gold import read_gold
@@ -54,12 +54,12 @@ def execute(args: argparse.Namespace) -> None:
         if vars(args)[step] and not vars(args)[file]:
             args.usage_error(f"--{step} needs --{file}")
 
-    from codwoe_kit.files.writing import PREDICTIONS
-    from codwoe_kit.systems.manifest import MANIFEST
-    from codwoe_kit.systems.models import load_model
-    from codwoe_kit.systems.runs import read_glosses
+    from codwoe_kit.files.items.writing import PREDICTIONS
+    from codwoe_kit.files.manifests import MANIFEST
+    from codwoe_kit.runs.pipeline import read_glosses
+    from codwoe_kit.runs.prediction import load_model
 
-    first, *_ = [peek_table(one_source(file)) for file in files]
+    first, *_ = [peek_items(one_source(file)) for file in files]
     ksaa = first.ids[0].count(".") == 1
     trained = [path.parent.name for path in sorted(args.save_dir.glob(f"*/{MANIFEST}"))]
     choices = list(first.dimensions()) if args.do_train else trained
@@ -81,9 +81,9 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
-    from codwoe_kit.systems.model_training import train_model
-    from codwoe_kit.systems.recipes import load_recipe
-    from codwoe_kit.systems.runs import read_training
+    from codwoe_kit.runs.pipeline import read_training
+    from codwoe_kit.runs.recipes import load_recipe
+    from codwoe_kit.runs.training import train_model
 
     settings = {"device": args.device}
     if args.max_len:

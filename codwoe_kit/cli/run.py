@@ -29,9 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.files.teams import UPLOAD
+    from codwoe_kit.runs.pipeline import read_task, run
+    from codwoe_kit.runs.recipes import load_recipe
     from codwoe_kit.systems.interface import ranks_words
-    from codwoe_kit.systems.recipes import load_recipe
-    from codwoe_kit.systems.runs import read_task, run
 
     task = find_task(args.task, args.lang, args.track)
     recipe = load_recipe(args.system, task.track, args.set)

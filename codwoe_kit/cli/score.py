@@ -9,8 +9,8 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import UploadError
-from codwoe_kit.files.output import write_text
-from codwoe_kit.files.ownership import check_output, together
+from codwoe_kit.files.output.atomic import write_text
+from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.split_names import split_named
 from codwoe_kit.scoring.gold import LABELS
@@ -82,7 +82,7 @@ def execute(args: argparse.Namespace) -> None:
     if output:
         check_output(output, SCORES_FILE, chain(inputs, _data_in(submission), _data_in(gold)))
     if args.report:
-        from codwoe_kit.leaderboard.diagnosis import ERROR_REPORT, error_report
+        from codwoe_kit.leaderboard.error_report import ERROR_REPORT, error_report
 
         check_output(args.report, ERROR_REPORT, inputs)
         if output and output.resolve() == args.report.resolve():
@@ -103,7 +103,7 @@ def execute(args: argparse.Namespace) -> None:
             log.info(f"note: scored on {entries.source}, since {gold} holds no test gold")
     for note in scores.notes:
         log.info(f"note: {note}")
-    with together() as outputs:
+    with all_or_nothing() as outputs:
         if output:
             write_scores(outputs.draft(output, SCORES_FILE), scores)
         if args.report:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError, collecting, listed, shown
+from codwoe_kit.errors import InputError, collecting, listed, safe_excerpt
 from codwoe_kit.files.tasks import find_task
 from codwoe_kit.files.teams import RECIPE, SYSTEM
 from codwoe_kit.launch import is_main_process
 
 if TYPE_CHECKING:
-    from codwoe_kit.systems.team_runs import TeamRun
+    from codwoe_kit.runs.team_runs import TeamRun
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.systems.runs import read_task
-    from codwoe_kit.systems.team_runs import TeamRun
+    from codwoe_kit.runs.pipeline import read_task
+    from codwoe_kit.runs.team_runs import TeamRun
 
     task = find_task(args.task, args.lang, args.track)
     general = _settings_of("", args.set)
@@ -66,7 +66,7 @@ def execute(args: argparse.Namespace) -> None:
             log.info(f"{each.team}: failed: {failures[each.team][0]}")
     if failed := {team: problems for team, problems in failures.items() if problems}:
         reasons = (
-            "\n    ".join([f"{shown(team)}: {first}", *rest])
+            "\n    ".join([f"{safe_excerpt(team)}: {first}", *rest])
             for team, (first, *rest) in failed.items()
         )
         raise InputError(

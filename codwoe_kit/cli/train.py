@@ -13,9 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.systems.model_training import train_model
-    from codwoe_kit.systems.recipes import load_recipe
-    from codwoe_kit.systems.runs import read_training
+    from codwoe_kit.runs.pipeline import read_training
+    from codwoe_kit.runs.recipes import load_recipe
+    from codwoe_kit.runs.training import train_model
 
     task = find_task(args.task, args.lang, args.track)
     recipe = load_recipe(args.system, task.track, args.set)

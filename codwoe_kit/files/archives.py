@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, cast
 
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files import limits
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -82,7 +82,7 @@ def is_archive(path: Path) -> bool:
 
 
 def list_members(archive: Path) -> list[Member]:
-    with read_errors(shown(archive, 500)):
+    with read_errors(safe_excerpt(archive, 500)):
         return _in_tar(archive) if _is_tar(archive) else _in_zip(archive)
 
 
@@ -134,7 +134,9 @@ def read_errors(name: str) -> Iterator[None]:
 
 
 def too_many_files(name: object) -> InputError:
-    return InputError(f"{shown(name, 500)}: holds more than the limit of {limits.FILES:,} files")
+    return InputError(
+        f"{safe_excerpt(name, 500)}: holds more than the limit of {limits.FILES:,} files"
+    )
 
 
 def too_large(name: str) -> InputError:
@@ -165,11 +167,11 @@ def _in_zip(path: Path) -> list[Member]:
         with _ZipListing(path) as stream, zipfile.ZipFile(stream) as archive:
             entries = archive.infolist()
     except (zipfile.BadZipFile, UnicodeDecodeError) as error:
-        raise InputError(f"{shown(path, 500)}: not a zip file, or a damaged one") from error
+        raise InputError(f"{safe_excerpt(path, 500)}: not a zip file, or a damaged one") from error
     if len(entries) > limits.FILES:
         raise too_many_files(path)
     for entry in entries:
-        label = f"{shown(path, 500)}/{shown(entry.filename, 200)}"
+        label = f"{safe_excerpt(path, 500)}/{safe_excerpt(entry.filename, 200)}"
         if entry.flag_bits & 1:
             raise InputError(f"{label}: is encrypted; zip it without a password")
         if entry.compress_type not in _ZIP_METHODS:
@@ -210,14 +212,16 @@ def _in_tar(path: Path) -> list[Member]:
     if path.suffix.lower() in COMPRESSIONS:
         size = unpacked_size(path, opener_of(path), limits.BYTES)
         if size > limits.BYTES:
-            raise too_large(shown(path, 500))
+            raise too_large(safe_excerpt(path, 500))
     with _open_tar(path) as archive:
         entries = list(islice(archive, limits.FILES + 1))
     if len(entries) > limits.FILES:
         raise too_many_files(path)
     # A compressed tar is unpacked from its start for each member.
     if sum(entry.offset for entry in entries) > 8 * limits.BYTES:
-        raise InputError(f"{shown(path, 500)}: too many large files for a tar; make it a zip")
+        raise InputError(
+            f"{safe_excerpt(path, 500)}: too many large files for a tar; make it a zip"
+        )
     return [
         Member(unpacked_name(entry.name), entry.size, partial(_untar, path, entry))
         for entry in entries

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO
 
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.archives import (
     COMPRESSIONS,
@@ -60,7 +60,7 @@ def find_upload(path: Path) -> tuple[list[Source], list[str]]:
             with read_errors(source.name):
                 size = unpacked_size(source.path, source.opener, room)
         if (room := room - size) < 0:
-            raise too_large(shown(path, 500))
+            raise too_large(safe_excerpt(path, 500))
         sources.append(replace(source, size=size, upload=True))
     return sources, notes
 
@@ -73,7 +73,7 @@ def one_source(path: Path) -> Source:
     source, *others = find_sources(path)
     if others:
         names = listed(each.path.name for each in (source, *others))
-        raise InputError(f"{shown(path, 500)}: holds several JSON files; name one ({names})")
+        raise InputError(f"{safe_excerpt(path, 500)}: holds several JSON files; name one ({names})")
     return source
 
 
@@ -87,7 +87,7 @@ def too_many_numbers(name: str) -> InputError:
 
 def _find(path: Path, *, links: bool) -> tuple[list[Source], list[str]]:
     """Without `links`, no JSON file may be a link out of its folder."""
-    name = shown(path, 500)
+    name = safe_excerpt(path, 500)
     with read_errors(name):
         if path.is_dir():
             return _json_among(_in_folder(path, links), path)
@@ -104,7 +104,7 @@ def _in_folder(folder: Path, links: bool) -> list[Member]:
     for path in sorted(filter(Path.is_file, paths)):
         name = unpacked_name(path.relative_to(folder).as_posix())
         if not links and _is_json(name) and not path.resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"{shown(path, 500)}: is a link to a file outside the upload")
+            raise InputError(f"{safe_excerpt(path, 500)}: is a link to a file outside the upload")
         members.append(Member(name, path.stat().st_size, opener_of(path)))
     return members
 
@@ -114,7 +114,7 @@ def _is_json(path: PurePath) -> bool:
 
 
 def _json_among(members: list[Member], container: Path) -> tuple[list[Source], list[str]]:
-    name = shown(container, 500)
+    name = safe_excerpt(container, 500)
     last = {each.path: each for each in members}  # as when a platform unpacks it
     wanted = {
         path
@@ -124,12 +124,17 @@ def _json_among(members: list[Member], container: Path) -> tuple[list[Source], l
     if not wanted:
         raise InputError(f"{name}: holds no .json file (found: {listed(sorted(last))})")
     sources = [
-        Source(shown(container / path, 700), container / path, last[path].size, last[path].opener)
+        Source(
+            safe_excerpt(container / path, 700),
+            container / path,
+            last[path].size,
+            last[path].opener,
+        )
         for path in sorted(wanted)
     ]
     counts = Counter(each.path for each in members)
     notes = [
-        f"{name}: holds {shown(path, 200)} {counts[path]} times; the last one is read"
+        f"{name}: holds {safe_excerpt(path, 200)} {counts[path]} times; the last one is read"
         for path in sorted(wanted)
         if counts[path] > 1
     ]

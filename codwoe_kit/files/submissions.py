@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from codwoe_kit.errors import Problems, UploadError, collecting, listed, shown
+from codwoe_kit.errors import Problems, UploadError, collecting, listed, safe_excerpt
 from codwoe_kit.files.archives import read_errors
-from codwoe_kit.files.counting import holds_too_many_values
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.items.size_precheck import holds_too_many_values
+from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.sources import find_upload, too_many_numbers
-from codwoe_kit.files.tables import Table, read_table
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Expected:
 class Upload:
     """The files of a submission, read but not yet checked."""
 
-    tables: Sequence[Table]
+    tables: Sequence[UncheckedItems]
     unreadable: Sequence[str] = ()
     notes: Sequence[str] = ()
 
@@ -46,18 +46,18 @@ class Submission:
 
 def read_upload(path: Path) -> Upload:
     """One with no readable file is refused."""
-    with read_errors(shown(path, 500)):
+    with read_errors(safe_excerpt(path, 500)):
         path.stat()  # a mistyped path is no verdict on any upload
-    tables: list[Table] = []
+    tables: list[UncheckedItems] = []
     unreadable: list[str] = []
     notes: list[str] = []
     with collecting(unreadable):
         sources, notes = find_upload(path)
         if holds_too_many_values(sources):
-            raise too_many_numbers(shown(path, 500))
+            raise too_many_numbers(safe_excerpt(path, 500))
         for source in sources:
             with collecting(unreadable):
-                tables.append(read_table(source, spent=sum(table.numbers for table in tables)))
+                tables.append(read_unchecked(source, spent=sum(table.numbers for table in tables)))
     if not tables:
         raise UploadError(*unreadable)
     return Upload(tables, unreadable, notes)
@@ -79,7 +79,7 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
             found = table.dimensions()
             problems += _swaps(table.source, found, wanted.dimensions)
             notes += [
-                f"{table.source}: '{shown(key)}' is ignored; "
+                f"{table.source}: '{safe_excerpt(key)}' is ignored; "
                 f"the targets are {listed(wanted.dimensions)}"
                 for key in found
                 if key not in targets
@@ -106,18 +106,18 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
     return Submission(files, notes)
 
 
-def _targets(table: Table, wanted: Expected | None) -> Mapping[str, int]:
+def _targets(table: UncheckedItems, wanted: Expected | None) -> Mapping[str, int]:
     if wanted is None or wanted.dimensions is None:
         return table.dimensions()
     return {key: size for key, size in wanted.dimensions.items() if key in table.keys}
 
 
-def _means_words(table: Table, targets: Mapping[str, int]) -> bool:
+def _means_words(table: UncheckedItems, targets: Mapping[str, int]) -> bool:
     return table.rankings.meant or (WORDS in table.keys and not targets)
 
 
 def _ranking_tables(
-    tables: Sequence[Table],
+    tables: Sequence[UncheckedItems],
     wanted_of: Sequence[Expected | None],
     targets_of: Sequence[Mapping[str, int]],
     problems: list[str],
@@ -149,14 +149,14 @@ def _ranking_tables(
     return set() if faults else set(first.values())
 
 
-def _twice(table: Table, key: str, other: str) -> str:
+def _twice(table: UncheckedItems, key: str, other: str) -> str:
     return (
-        f"{table.source}: two files predict '{shown(key)}' for '{table.language}'; "
+        f"{table.source}: two files predict '{safe_excerpt(key)}' for '{table.language}'; "
         f"the other is {other}"
     )
 
 
-def _no_target(table: Table, wanted: Expected | None) -> str:
+def _no_target(table: UncheckedItems, wanted: Expected | None) -> str:
     found = f"keys found: {listed(table.keys)}"
     if wanted and wanted.dimensions == {}:
         return f"{table.source}: no ranked '{WORDS}', and the gold holds no vectors ({found})"
@@ -174,19 +174,19 @@ def _swaps(source: str, found: Mapping[str, int], wanted: Mapping[str, int]) -> 
     ]
 
 
-def _check_ids(table: Table, wanted: Expected) -> list[str]:
+def _check_ids(table: UncheckedItems, wanted: Expected) -> list[str]:
     """Record missing, unknown and repeated ids. Returns a hint at the reason, if there is one."""
     have, want = Counter(filter(None, table.ids)), Counter(wanted.ids)
     for name, count in want.items():
         if not have[name]:
-            table.problems.add("ids are missing", shown(name))
+            table.problems.add("ids are missing", safe_excerpt(name))
         elif have[name] != count:
             cause = "repeated more often" if have[name] > count else "repeated less often"
-            example = f"{shown(name)} occurs {have[name]} times instead of {count}"
+            example = f"{safe_excerpt(name)} occurs {have[name]} times instead of {count}"
             table.problems.add(f"ids are {cause} than in the test items", example)
     unknown = [name for name in have if name not in want]
     for name in unknown:
-        table.problems.add("ids are unknown", shown(name))
+        table.problems.add("ids are unknown", safe_excerpt(name))
     if len(unknown) * 2 <= len(have):
         return []
     guess = "dev predictions sent to the test phase"
@@ -198,7 +198,9 @@ def _check_ids(table: Table, wanted: Expected) -> list[str]:
     ]
 
 
-def _in_order(table: Table, targets: Iterable[str], ranks: bool, ids: Sequence[str]) -> Entries:
+def _in_order(
+    table: UncheckedItems, targets: Iterable[str], ranks: bool, ids: Sequence[str]
+) -> Entries:
     vectors = {key: table.columns[key].vectors() for key in targets}
     ranked = list(table.rankings.lists.values()) if ranks else None
     entries = Entries(table.language, table.ids, vectors, source=table.source, ranked=ranked)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed
 from codwoe_kit.files.archives import format_suffix
+from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import SUFFIXES, Source, find_sources, one_source
 from codwoe_kit.files.split_names import (
     files_of_same_task,
@@ -18,7 +19,6 @@ from codwoe_kit.files.split_names import (
     split_of,
     task_words,
 )
-from codwoe_kit.files.tables import peek_table
 from codwoe_kit.files.text import read_toml
 
 log = logging.getLogger(__name__)
@@ -104,13 +104,13 @@ def is_task_name(path: Path) -> bool:
         trains = (
             one_source(each) for each in files_of_same_task(path) if split_of(each) == "train"
         )
-        return split_of(path) is not None and any("gloss" in peek_table(t).keys for t in trains)
+        return split_of(path) is not None and any("gloss" in peek_items(t).keys for t in trains)
     return False
 
 
 def track_of(train: Source) -> str:
     """Cross-lingual files hold the Arabic side too, or name two languages (ar.en.train.json)."""
-    mapped = {"argloss", "arword"} & set(peek_table(train).keys)
+    mapped = {"argloss", "arword"} & set(peek_items(train).keys)
     return "clrd" if mapped or _names_two_languages(train) else "rd"
 
 
@@ -134,17 +134,17 @@ def _of_split(sources: list[Source], split: str) -> list[Source]:
 
 
 def _has_answers(source: Source) -> bool:
-    first = peek_table(source)
+    first = peek_items(source)
     return bool(first.dimensions()) or "word" in first.keys
 
 
 def _example_beside(items: Source) -> Source:
     """A file of glosses alone does not show the targets, but its task's other files do."""
     with suppress(InputError, OSError):
-        if not peek_table(items).dimensions():
+        if not peek_items(items).dimensions():
             roles = {role_of(each): each for each in files_of_same_task(Path(items.path))}
             example = one_source(roles.get("gold") or roles.get("train") or Path(items.path))
-            if peek_table(example).language == peek_table(items).language:
+            if peek_items(example).language == peek_items(items).language:
                 return example
     return items
 
@@ -168,7 +168,7 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
             raise InputError(f"{other.name} and {source.name}: two files for one split; keep one")
     tasks = []
     for files in groups.values():
-        first = peek_table(files["train"])
+        first = peek_items(files["train"])
         track = str(declared or track_of(files["train"]))
         _complete(files, strays, [other for other in groups.values() if other is not files])
         name = folder.resolve().name.removesuffix(".zip")
@@ -188,7 +188,7 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
 
 def _has_targets_of(test: Source, dimensions: dict[str, int]) -> bool:
     """In a task of words alone, the words are the answers."""
-    return bool(peek_table(test).dimensions()) if dimensions else _has_answers(test)
+    return bool(peek_items(test).dimensions()) if dimensions else _has_answers(test)
 
 
 def _complete(
@@ -198,7 +198,7 @@ def _complete(
 
     def fits(stray: Source, train: Source) -> bool:
         with suppress(InputError):
-            item, example = peek_table(stray), peek_table(train)
+            item, example = peek_items(stray), peek_items(train)
             return (
                 item.language == example.language
                 and "gloss" in item.keys

@@ -4,7 +4,7 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from codwoe_kit.errors import InputError, shown
+from codwoe_kit.errors import InputError, safe_excerpt
 from codwoe_kit.files.text import open_text
 
 RECIPE = "recipe.toml"
@@ -21,7 +21,7 @@ def read_note(team: Path, upload: Path) -> str:
     if not note:
         with suppress(ValueError, RecursionError):
             note = str(tomllib.loads(_text(team / RECIPE, team)).get("note", ""))
-    return shown(" ".join(note.split()), 300)
+    return safe_excerpt(" ".join(note.split()), 300)
 
 
 def is_own_file(path: Path, team: Path) -> bool:

@@ -16,17 +16,17 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.entries import Entries, read_entries
-from codwoe_kit.files.output import naming_full_disk
-from codwoe_kit.files.ownership import NEW_FILE, together
+from codwoe_kit.files.items.entries import Entries, read_entries
+from codwoe_kit.files.items.writing import copy_items, dump_entries
+from codwoe_kit.files.output.atomic import naming_full_disk
+from codwoe_kit.files.output.ownership import NEW_FILE, all_or_nothing
 from codwoe_kit.files.tasks import Task
-from codwoe_kit.files.writing import copy_items, dump_entries
 from codwoe_kit.hosting.competition import PAGES, PHASES, Competition, describe
 from codwoe_kit.scoring.gold import Gold
 from codwoe_kit.shipped import PACKAGE, shipped
 
 _PAGES = Path(__file__).with_name("pages")
-_PROGRAM = ["*.py", "arabic/*.py", "files/*.py", "scoring/*.py"]
+_PROGRAM = ["*.py", "arabic/*.py", "files/**/*.py", "scoring/*.py"]
 _PROGRAM += ["hosting/__init__.py", "hosting/program.py"]
 
 _Members = Mapping[str, "str | Path | Callable[[IO[bytes]], None] | _Members"]
@@ -86,7 +86,7 @@ def write_bundle(
     zips = {out: bundle, test_inputs_beside(out): {"test.json": partial(dump_entries, glosses)}}
 
     # The work is done in files without a name, of which a kill leaves nothing.
-    with naming_full_disk(out.resolve()), ExitStack() as stack, together() as outputs:
+    with naming_full_disk(out.resolve()), ExitStack() as stack, all_or_nothing() as outputs:
         files = {path: stack.enter_context(tempfile.TemporaryFile(dir=out.parent)) for path in zips}
         for path, members in zips.items():
             _zip(members, files[path])

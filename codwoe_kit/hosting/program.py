@@ -10,8 +10,8 @@ from html import escape
 from pathlib import Path
 
 from codwoe_kit.errors import GoldError, InputError, UploadError
-from codwoe_kit.files.output import write_text
-from codwoe_kit.files.ownership import Purpose, is_replaceable, together
+from codwoe_kit.files.output.atomic import write_text
+from codwoe_kit.files.output.ownership import Purpose, all_or_nothing, is_replaceable
 from codwoe_kit.scoring.metrics import ALL_METRICS
 from codwoe_kit.scoring.report import SCORES_FILE, remove_scores, write_scores
 from codwoe_kit.scoring.scores import Scores, score_checked
@@ -44,7 +44,7 @@ def main(argv: Sequence[str]) -> int:
     source, output = map(Path, argv)
     try:
         scores = score_checked(*read_files(source / "res", source / "ref"))
-        with together() as outputs:
+        with all_or_nothing() as outputs:
             write_text(outputs.draft(output / _DETAILS, _DETAILED_RESULTS), _report(scores))
             for name in _SCORES:
                 write_scores(outputs.draft(output / name, SCORES_FILE), scores)

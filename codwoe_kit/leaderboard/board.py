@@ -8,8 +8,14 @@ import numpy as np
 
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.leaderboard import rules
-from codwoe_kit.leaderboard.field import Entry, Event, Field, Refusal, one_name_for_each_team
 from codwoe_kit.leaderboard.rules import Standing
+from codwoe_kit.leaderboard.scored_uploads import (
+    BoardKey,
+    Refusal,
+    ScoredUploads,
+    TeamScore,
+    one_name_for_each_team,
+)
 from codwoe_kit.scoring import statistics
 from codwoe_kit.scoring.ranking import Rows
 
@@ -82,7 +88,12 @@ class Board:
 
 
 def make_board(
-    source: Field, *, title: str, rule: str = "ksaa", pick: str = "last", resample: str = "words"
+    source: ScoredUploads,
+    *,
+    title: str,
+    rule: str = "ksaa",
+    pick: str = "last",
+    resample: str = "words",
 ) -> Board:
     source = one_name_for_each_team(source)
     tables, uploads = [], []
@@ -91,7 +102,7 @@ def make_board(
     unplaced = [Row(None, team, "", "", {}, note="no scores") for team in sorted(unscored)]
     for language in sorted({entry.event[0] for entry in source.entries}):
         own_tables = []
-        rows_of: dict[Entry, Row] = {}
+        rows_of: dict[TeamScore, Row] = {}
         for event in sorted(
             {entry.event for entry in source.entries if entry.event[0] == language}
         ):
@@ -130,7 +141,7 @@ def make_board(
 
 
 def _superseded(
-    entries: Sequence[Entry], standings: Sequence[Standing], *, last: bool
+    entries: Sequence[TeamScore], standings: Sequence[Standing], *, last: bool
 ) -> Iterator[tuple[Refusal, str]]:
     """Each entry that another of its team's counts in place of, and the table where it does."""
     counted = {standing.team: standing.lead for standing in standings}
@@ -150,7 +161,9 @@ def _joined(superseded: Iterable[tuple[Refusal, str]]) -> list[Refusal]:
     ]
 
 
-def _table(event: Event, standings: Sequence[Standing], source: Field, resample: str) -> Table:
+def _table(
+    event: BoardKey, standings: Sequence[Standing], source: ScoredUploads, resample: str
+) -> Table:
     reference = source.references.get(event)
     if reference is None:
         return Table(*event, [_row(standing) for standing in standings])
@@ -198,7 +211,7 @@ def _row(standing: Standing) -> Row:
     )
 
 
-def _is_worse(entry: Entry, reference: Entry, metric: str) -> bool:
+def _is_worse(entry: TeamScore, reference: TeamScore, metric: str) -> bool:
     if metric == "MSE":
         return entry.scores[metric] > reference.scores[metric] * (1 + _ROUNDING)
     return entry.scores[metric] < reference.scores[metric] - _ROUNDING

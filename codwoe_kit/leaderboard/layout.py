@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from codwoe_kit.errors import shown
+from codwoe_kit.errors import safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.leaderboard.board import Board, Row, Table
-from codwoe_kit.leaderboard.field import Refusal
 from codwoe_kit.leaderboard.rules import ALL_DECIDING, DECIDING_WORDS
+from codwoe_kit.leaderboard.scored_uploads import Refusal
 from codwoe_kit.scoring.metrics import METRICS, WORD_METRICS
 from codwoe_kit.scoring.statistics import ALPHA, RESAMPLES
 
@@ -111,7 +111,7 @@ def left_out(board: Board) -> dict[str, list[Refusal]]:
 
 def short_note(row: Row) -> str:
     """What fits in a row. The whole note then stands below the tables."""
-    return shown(row.note.partition(";")[0], 24)
+    return safe_excerpt(row.note.partition(";")[0], 24)
 
 
 def _digits(table: Table, metric: str) -> int:

@@ -10,9 +10,9 @@ from pathlib import Path
 from tabulate import tabulate
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.output import reading_json, write_text
-from codwoe_kit.files.ownership import Purpose, together
-from codwoe_kit.files.sheets import write_rows
+from codwoe_kit.files.output.atomic import stored_json, write_text
+from codwoe_kit.files.output.ownership import Purpose, all_or_nothing
+from codwoe_kit.files.spreadsheets import write_rows
 from codwoe_kit.leaderboard.board import Board, Table
 from codwoe_kit.leaderboard.layout import BOUGHT, MARK, Cell, Column, columns_of, left_out, notes_of
 from codwoe_kit.leaderboard.page import as_html
@@ -38,14 +38,14 @@ def board_files(folder: Path) -> list[Path]:
 
 def has_standings(folder: Path) -> bool:
     """Whether the folder holds a leaderboard with a team on it."""
-    with suppress(InputError), reading_json(folder / "leaderboard.json") as saved:
+    with suppress(InputError), stored_json(folder / "leaderboard.json") as saved:
         return bool(saved["tables"])
     return False
 
 
 def _written_by_version_0_2(path: Path) -> bool:
     """That kept no record, but wrote all five files beside its JSON."""
-    with suppress(InputError), reading_json(path.with_suffix(".json")) as saved:
+    with suppress(InputError), stored_json(path.with_suffix(".json")) as saved:
         return saved["format_version"] == 1 and "tables" in saved and "passed_over" not in saved
     return False
 
@@ -55,7 +55,7 @@ LEADERBOARD = Purpose("a leaderboard", _written_by_version_0_2, recorded=True)
 
 def write_board(board: Board, folder: Path) -> None:
     renderers = {".html": as_html, ".json": as_json, ".md": as_markdown, ".tex": as_latex}
-    with together() as outputs:
+    with all_or_nothing() as outputs:
         for path in board_files(folder):
             draft = outputs.draft(path, LEADERBOARD)
             if path.suffix in renderers:

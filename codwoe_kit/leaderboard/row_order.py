@@ -9,8 +9,8 @@ from pathlib import Path
 
 from dateutil.parser import parse
 
-from codwoe_kit.errors import InputError, shown
-from codwoe_kit.files.sheets import Row
+from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.files.spreadsheets import SheetRow
 
 DATES = ["date", "submission date", "date of last entry", "submitted", "submitted at"]
 DATES += ["created when", "created at", "timestamp", "datetime", "time"]
@@ -21,7 +21,9 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _ADVICE = "write dates as 2027-01-31 12:00, or remove the column to go by the order of the rows"
 
 
-def upload_times(path: Path, rows: Sequence[Row], teams: Sequence[str], column: str) -> list[float]:
+def upload_times(
+    path: Path, rows: Sequence[SheetRow], teams: Sequence[str], column: str
+) -> list[float]:
     """A number for each row that grows with time. `teams` holds each row's team."""
     uploads = Counter(teams)  # a team's only row needs no date
     texts = [
@@ -49,13 +51,13 @@ def upload_times(path: Path, rows: Sequence[Row], teams: Sequence[str], column: 
         if one != other:
             at = next(a for a, b in zip(one, other, strict=True) if a != b)
             raise InputError(
-                f"{path}: {rows[at].place}: '{shown(texts[at])}' may have the day or the month "
-                f"first, and that changes which upload is the last; {_ADVICE}"
+                f"{path}: {rows[at].place}: '{safe_excerpt(texts[at])}' may have the day or the "
+                f"month first, and that changes which upload is the last; {_ADVICE}"
             )
     return readings[0]
 
 
-def _time(path: Path, row: Row, text: str, day_first: bool) -> float:
+def _time(path: Path, row: SheetRow, text: str, day_first: bool) -> float:
     try:
         with warnings.catch_warnings(action="ignore"):  # of a zone's unknown name
             day_first &= bool(_DAY_OR_MONTH.search(text))
@@ -63,5 +65,5 @@ def _time(path: Path, row: Row, text: str, day_first: bool) -> float:
         return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
     except (ValueError, ArithmeticError):
         raise InputError(
-            f"{path}: {row.place}: cannot tell when '{shown(text)}' is; {_ADVICE}"
+            f"{path}: {row.place}: cannot tell when '{safe_excerpt(text)}' is; {_ADVICE}"
         ) from None

@@ -9,7 +9,7 @@ from functools import partial
 from statistics import mean
 from typing import Any
 
-from codwoe_kit.leaderboard.field import Entry
+from codwoe_kit.leaderboard.scored_uploads import TeamScore
 from codwoe_kit.scoring.metrics import ALL_METRICS, WORD_METRICS
 
 DECIDING = ("rnk", "MSE", "cos")
@@ -22,13 +22,13 @@ ALL_DECIDING = (*DECIDING, *DECIDING_WORDS)
 class Standing:
     place: int | None
     team: str
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, TeamScore]
     """For each metric, the entry that counts."""
     places: Mapping[str, int] = field(default_factory=dict)
     """By the codwoe rule, the team's best place on each metric."""
 
     @property
-    def lead(self) -> Entry:
+    def lead(self) -> TeamScore:
         """The entry that counts for rank, if there is one."""
         return self.entries.get("rnk") or next(iter(self.entries.values()))
 
@@ -37,7 +37,7 @@ class Standing:
         return mean(self.places.values()) if len(self.places) == len(DECIDING) else None
 
 
-def ksaa(entries: Iterable[Entry], *, best: bool) -> list[Standing]:
+def ksaa(entries: Iterable[TeamScore], *, best: bool) -> list[Standing]:
     """By rank, then MSE, then cosine, on each team's last entry or else its best."""
     picked = [min(own, key=_merit) if best else own[-1] for own in _by_team(entries).values()]
     picked.sort(key=lambda entry: (_merit(entry), entry.team))
@@ -52,7 +52,7 @@ def ksaa(entries: Iterable[Entry], *, best: bool) -> list[Standing]:
     ]
 
 
-def codwoe(places: Mapping[Entry, Mapping[str, int]]) -> list[Standing]:
+def codwoe(places: Mapping[TeamScore, Mapping[str, int]]) -> list[Standing]:
     """By the mean of a team's best `codwoe_places` on the three metrics."""
     standings = []
     for team, own in _by_team(places).items():
@@ -71,7 +71,7 @@ def codwoe(places: Mapping[Entry, Mapping[str, int]]) -> list[Standing]:
     ]
 
 
-def codwoe_places(entries: Sequence[Entry]) -> dict[Entry, dict[str, int]]:
+def codwoe_places(entries: Sequence[TeamScore]) -> dict[TeamScore, dict[str, int]]:
     """An entry's place on a metric is the number of entries at least as good."""
     costs = {metric: sorted(_cost(entry, metric) for entry in entries) for metric in DECIDING}
     return {
@@ -84,17 +84,17 @@ def codwoe_places(entries: Sequence[Entry]) -> dict[Entry, dict[str, int]]:
     }
 
 
-def _cost(entry: Entry, metric: str) -> float:
+def _cost(entry: TeamScore, metric: str) -> float:
     if metric not in entry.scores:
         return math.inf
     return entry.scores[metric] * (1 if ALL_METRICS[metric].lower_is_better else -1)
 
 
-def _merit(entry: Entry) -> tuple[float, ...]:
+def _merit(entry: TeamScore) -> tuple[float, ...]:
     return tuple(_cost(entry, metric) for metric in ALL_DECIDING)
 
 
-def _by_team(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+def _by_team(entries: Iterable[TeamScore]) -> dict[str, list[TeamScore]]:
     teams = defaultdict(list)
     for entry in entries:
         teams[entry.team].append(entry)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError
-from codwoe_kit.leaderboard.teams import TeamFile, natural_order
+from codwoe_kit.leaderboard.team_folders import TeamFile, natural_order
 from codwoe_kit.scoring.scores import Scores
 
 _COUNTED = re.compile(

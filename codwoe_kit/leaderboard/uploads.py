@@ -11,13 +11,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.teams import is_own_file, read_note
 from codwoe_kit.launch import cores_to_fork_on, follow_parent
-from codwoe_kit.leaderboard.field import Entry, Field, Refusal
-from codwoe_kit.leaderboard.teams import Found, TeamFile
+from codwoe_kit.leaderboard.scored_uploads import Refusal, ScoredUploads, TeamScore
+from codwoe_kit.leaderboard.team_folders import FoundUploads, TeamFile
 from codwoe_kit.leaderboard.upload_order import in_order
 from codwoe_kit.scoring.gold import Gold
 from codwoe_kit.scoring.scores import Scores, score, score_mean_vector, signature
@@ -32,7 +32,7 @@ _shared: list[Gold] = []
 """A worker's gold."""
 
 
-def score_uploads(found: Found, gold: Gold, order: str | None) -> Field:
+def score_uploads(found: FoundUploads, gold: Gold, order: str | None) -> ScoredUploads:
     """`order` is that of `in_order`."""
     gold.prepare()
     accepted: dict[TeamFile, Scores] = {}
@@ -71,15 +71,17 @@ def score_uploads(found: Found, gold: Gold, order: str | None) -> Field:
         )
     }
     units = {event: gold.units(*event) for event in references}
-    return Field(entries, refused, passed_over, signature(gold, languages), references, units)
+    return ScoredUploads(
+        entries, refused, passed_over, signature(gold, languages), references, units
+    )
 
 
 def _entries(
     team: str, upload: str, scores: Scores, note: str = "", why_later: str = ""
-) -> Iterator[Entry]:
+) -> Iterator[TeamScore]:
     for result in scores.results:
         event = result.language, result.target
-        yield Entry(team, upload, event, result.means, result.per_item, note, why_later)
+        yield TeamScore(team, upload, event, result.means, result.per_item, note, why_later)
 
 
 def _outcomes(files: Sequence[TeamFile], gold: Gold) -> list[Scores | str]:
@@ -128,4 +130,4 @@ def _outcome(file: TeamFile, gold: Gold) -> Scores | str:
 
 def _without_folders(message: str, file: TeamFile) -> str:
     """Fit to publish: it names no folder of the organiser's."""
-    return message.replace(shown(file.path, 500), file.name)
+    return message.replace(safe_excerpt(file.path, 500), file.name)

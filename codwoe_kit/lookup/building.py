@@ -12,20 +12,20 @@ from torch.nn.functional import normalize
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.building.senses import Dictionary, check_usable, why_rejected
 from codwoe_kit.errors import InputError, plural
-from codwoe_kit.files.output import whole, write_json
-from codwoe_kit.files.resuming import Parts
+from codwoe_kit.files.manifests import copy_model, finished_manifest
+from codwoe_kit.files.output.atomic import atomic_write, write_json
+from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.lookup.index import FORMAT_VERSION, LEXICON, MANIFEST, VECTORS
 from codwoe_kit.lookup.lexicon import Lexicon, make_lexicon
-from codwoe_kit.lookup.readers import (
+from codwoe_kit.lookup.query_models import (
     ENCODER,
     MASKED,
     MODEL,
-    Readers,
+    QueryModels,
     copy_pretrained,
-    open_readers,
+    open_query_models,
 )
-from codwoe_kit.systems.manifest import copy_model, finished_manifest
 from codwoe_kit.training.checkpoints import Tensors, save_tensors
 from codwoe_kit.version import __version__
 
@@ -37,7 +37,7 @@ MULTILINGUAL_ENCODER = "sentence-transformers/LaBSE"
 
 
 @dataclass(frozen=True)
-class Plan:
+class IndexPlan:
     dictionary: Dictionary
     language: str
     words: Sequence[str] | None = None
@@ -48,20 +48,20 @@ class Plan:
     device: str = "auto"
 
 
-def build_index(plan: Plan, folder: Path, parts: Parts) -> Lexicon:
+def build_index(plan: IndexPlan, folder: Path, cache: BuildCache) -> Lexicon:
     lexicon = _lexicon(plan)
     english = plan.language.partition("-")[0] == "en"
     encoder = plan.encoder or (ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER)
     masked = ENGLISH_MASKED * (english and not plan.model) if plan.masked is None else plan.masked
     names = {MODEL: _system_of(plan.model, masked)} if plan.model else {ENCODER: encoder}
     names |= {MASKED: masked} if masked else {}
-    with whole(folder) as draft:
+    with atomic_write(folder) as draft:
         draft.mkdir()
         if plan.model:
             copy_model(plan.model, draft / MODEL)
         copy_pretrained(names.get(ENCODER, ""), masked, draft)
-        readers = open_readers(draft, list(names), lexicon.words, plan.device)
-        save_tensors(draft / VECTORS, _vectors(lexicon, readers, plan, parts))
+        readers = open_query_models(draft, list(names), lexicon.words, plan.device)
+        save_tensors(draft / VECTORS, _vectors(lexicon, readers, plan, cache))
         write_json(draft / LEXICON, vars(lexicon))
         manifest = {"format_version": FORMAT_VERSION, "kit_version": __version__}
         shown_names = {part: Path(name).resolve().name for part, name in names.items()}
@@ -70,7 +70,7 @@ def build_index(plan: Plan, folder: Path, parts: Parts) -> Lexicon:
     return lexicon
 
 
-def _lexicon(plan: Plan) -> Lexicon:
+def _lexicon(plan: IndexPlan) -> Lexicon:
     check_usable(plan.dictionary)
     name = plan.dictionary.origin["name"]
     for reason in why_rejected(name, plan.dictionary.rejected):
@@ -91,14 +91,14 @@ def _system_of(model: Path, masked: str) -> str:
 
 
 @torch.no_grad()
-def _vectors(lexicon: Lexicon, readers: Readers, plan: Plan, parts: Parts) -> Tensors:
+def _vectors(lexicon: Lexicon, readers: QueryModels, plan: IndexPlan, cache: BuildCache) -> Tensors:
     if not (embed := readers.embed):
         return {}
     glosses, words = lexicon.glosses, lexicon.words
     log.info(f"encoding {len(glosses):,} definitions and {plural(len(words), 'word')}")
     trained = plan.model and vars(finished_manifest(plan.model))
     vectors = torch.from_numpy(
-        parts.encoded(lambda some: embed(some).numpy(), [*glosses, *words], trained)
+        cache.encoded(lambda some: embed(some).numpy(), [*glosses, *words], trained)
     )
     # A trained model's vectors all lie near their mean, so only the offsets tell them apart.
     centre = vectors[: len(glosses)].mean(0) * bool(plan.model)

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from tqdm import tqdm
 
-from codwoe_kit.errors import InputError, Problems, shown
+from codwoe_kit.errors import InputError, Problems, safe_excerpt
 from codwoe_kit.files import limits
-from codwoe_kit.files.sheets import (
+from codwoe_kit.files.spreadsheets import (
     REPEATED_HEADER,
     WORKBOOKS,
     NoHeaderError,
-    Row,
+    SheetRow,
     kind_of,
     read_rows,
     split_lines,
 )
 from codwoe_kit.files.text import read_lines
 from codwoe_kit.scoring.metrics import Placing, averages, word_values
-from codwoe_kit.scoring.word_ranking import rank_in_lists
+from codwoe_kit.scoring.vocabulary import rank_in_lists
 
 if TYPE_CHECKING:
     from codwoe_kit.lookup.index import Index
@@ -55,17 +55,17 @@ def evaluate(index: "Index", pairs: Pairs, count: int) -> dict[str, float]:
         try:
             found = [match.word for match in index.search(description, count)]
         except InputError as error:
-            raise InputError(f"'{shown(word)}': {error}") from error
+            raise InputError(f"'{safe_excerpt(word)}': {error}") from error
         ranks.append(rank_in_lists([found], [word], index.language))
     placing = Placing(np.concatenate(ranks), float(limits.RANKED))
     return averages(word_values(placing), placing.absent)
 
 
-def _without_header(path: Path) -> list[Row]:
+def _without_header(path: Path) -> list[SheetRow]:
     rows = []
     for number, cells in split_lines(path, read_lines(path, newline=""), "\t"):
         if filled := [cell for cell in cells if cell.strip()]:
             problem = "" if len(filled) == 2 else "expected a word, a tab and a description"
             pair = {"word": filled[0], "description": filled[-1]}
-            rows.append(Row(f"line {number}", pair, problem))
+            rows.append(SheetRow(f"line {number}", pair, problem))
     return rows

@@ -14,13 +14,13 @@ from torch.nn.functional import normalize
 from codwoe_kit.arabic.normalising import words
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.building.senses import tidy
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files import limits
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.output import reading, reading_json
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.output.atomic import report_if_damaged, stored_json
 from codwoe_kit.lookup.filters import Filters, letters
 from codwoe_kit.lookup.lexicon import Lexicon, lemma_key
-from codwoe_kit.lookup.readers import open_readers
+from codwoe_kit.lookup.query_models import open_query_models
 from codwoe_kit.training.checkpoints import load_tensors
 
 FORMAT_VERSION = 1
@@ -50,7 +50,7 @@ class Index:
 
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.language, self.dictionary, parts = _read_manifest(folder)
-        with reading_json(folder / LEXICON) as saved:
+        with stored_json(folder / LEXICON) as saved:
             lexicon = self.lexicon = Lexicon(**saved)
             self._owner = torch.tensor([word for word, _, _ in lexicon.senses])
             self._gloss = torch.tensor([gloss for _, gloss, _ in lexicon.senses])
@@ -63,10 +63,10 @@ class Index:
             for row, (word, lemma) in enumerate(zip(lexicon.words, lexicon.lemmas, strict=True)):
                 self._by_key[word_key(word, self.language)].append(row)
                 self._by_lemma[lemma].append(row)
-        self._readers = open_readers(folder, parts, lexicon.words, device)
+        self._readers = open_query_models(folder, parts, lexicon.words, device)
         self._lock = threading.Lock()
         self._vectors = load_tensors(folder / VECTORS)[0]
-        with reading(folder / VECTORS):
+        with report_if_damaged(folder / VECTORS):
             self.search("a word", 1)  # also spares the first query the models' warming up
 
     def search(
@@ -77,7 +77,9 @@ class Index:
         query, pos = self._checked(description, count), word_key(filters.pos)
         if pos and pos not in self.parts_of_speech:
             choices = listed(self.parts_of_speech)
-            raise InputError(f"no part of speech '{shown(pos)}'; this dictionary has {choices}")
+            raise InputError(
+                f"no part of speech '{safe_excerpt(pos)}'; this dictionary has {choices}"
+            )
         with self._lock, torch.inference_mode():
             wanted = torch.from_numpy(self._pos == pos) if pos else torch.tensor(True)
             if self._readers.ranker:
@@ -158,7 +160,7 @@ class Index:
 def _read_manifest(folder: Path) -> tuple[str, str, list[str]]:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder}: not an index (it has no {MANIFEST}); see codwoe index --help")
-    with reading_json(folder / MANIFEST) as saved:
+    with stored_json(folder / MANIFEST) as saved:
         if saved["format_version"] == FORMAT_VERSION:
             return str(saved["language"]), str(saved["dictionary"]), list(saved["models"])
     raise InputError(f"{folder}: this index's format needs a newer codwoe-kit")

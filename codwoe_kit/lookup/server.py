@@ -15,7 +15,7 @@ from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from codwoe_kit.errors import InputError, shown
+from codwoe_kit.errors import InputError, safe_excerpt
 from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.lookup.index import LONGEST_QUERY, Index, Match
 
@@ -82,7 +82,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
-        raise InputError(f"cannot listen on {shown(host)}, port {port} ({error})") from error
+        raise InputError(f"cannot listen on {safe_excerpt(host)}, port {port} ({error})") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

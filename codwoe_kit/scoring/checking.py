@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.entries import read_entries
+from codwoe_kit.files.items.entries import read_entries
+from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.split_names import split_named
 from codwoe_kit.files.submissions import Expected, Submission, check_upload, read_upload
-from codwoe_kit.files.tables import peek_table
 from codwoe_kit.files.tasks import find_tests
 from codwoe_kit.scoring.gold import PathLike
 
@@ -38,7 +38,7 @@ def check_format(submission: PathLike, test: PathLike | None = None) -> Submissi
 
 def _expected(items: Source, example: Source) -> tuple[str, Expected]:
     entries = read_entries(items, _HEADWORDS, vectors=False)
-    first, split = peek_table(example), split_named(items.name)
+    first, split = peek_items(example), split_named(items.name)
     dimensions, words = first.dimensions(), any(key in first.keys for key in _HEADWORDS)
     if not dimensions and not words:
         return entries.language, Expected(entries.ids, None, split=split)

@@ -9,18 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
-from codwoe_kit.errors import GoldError, InputError, Problems, shown
-from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries, checked_answers, read_answers
-from codwoe_kit.files.origin import value_digest
+from codwoe_kit.errors import GoldError, InputError, Problems, safe_excerpt
+from codwoe_kit.files.digests import value_digest
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries, checked_answers, read_answers
+from codwoe_kit.files.items.in_memory import Arrays, Items, table_from_memory
+from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import Source
 from codwoe_kit.files.split_names import split_named
 from codwoe_kit.files.submissions import Expected
-from codwoe_kit.files.tables import peek_table
 from codwoe_kit.files.tasks import find_gold
 from codwoe_kit.scoring.metrics import Comparison
-from codwoe_kit.scoring.ranking import Directions, Rows, find_directions, place
+from codwoe_kit.scoring.ranking import Directions, Rows, find_directions, rank_targets
 
 PathLike = str | os.PathLike[str]
 
@@ -79,7 +79,7 @@ class Gold:
             block = slice(start, start + 256)
             error = np.subtract(predicted[block], truth[block], dtype=np.float64)
             squared_error[block] = np.einsum("ij,ij->i", error, error) / truth.shape[1]
-        placed = place(predicted, self._prepared(language, target))
+        placed = rank_targets(predicted, self._prepared(language, target))
         return Comparison(truth.shape[1], squared_error, *placed)
 
     def prepare(self) -> None:
@@ -128,7 +128,7 @@ def load_gold(
             return Gold([checked_answers(table, dimensions)])
         sources = find_gold(Path(gold))
         if only and len(sources) > 1:
-            languages = [peek_table(source).language for source in sources]
+            languages = [peek_items(source).language for source in sources]
             if set(only) <= set(languages):
                 sources = [s for s, lang in zip(sources, languages, strict=True) if lang in only]
         return read_gold(sources)
@@ -153,6 +153,6 @@ def _check_repeats(entries: Entries) -> None:
         if (first := first_row.setdefault(name, row)) != row:
             for target, vectors in entries.vectors.items():
                 if not np.array_equal(vectors[first], vectors[row]):
-                    problems.add(f"one id has two different '{target}' vectors", shown(name))
+                    problems.add(f"one id has two different '{target}' vectors", safe_excerpt(name))
     if problems.counts:
         raise InputError(*problems.sentences(entries.source))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.scoring.ranking import Floats
 
 
@@ -116,5 +116,5 @@ def choose_metrics(keys: Iterable[str] | None) -> list[Metric]:
     chosen = list(dict.fromkeys(keys))
     for key in chosen:
         if key not in METRICS:
-            raise InputError(f"unknown metric '{shown(key)}'; choose from {listed(METRICS)}")
+            raise InputError(f"unknown metric '{safe_excerpt(key)}'; choose from {listed(METRICS)}")
     return [METRICS[key] for key in chosen]

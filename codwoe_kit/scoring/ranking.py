@@ -12,8 +12,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.scoring.threads import share_out
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.scoring.parallel import share_out
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
@@ -103,7 +103,7 @@ def find_directions(gold: Vectors) -> Directions:
     return Directions(exact, of_item, centre, float(np.sqrt(dots(offsets, offsets).max())), slabs)
 
 
-def place(predicted: Vectors, gold: Directions) -> tuple[Floats, Floats, Floats]:
+def rank_targets(predicted: Vectors, gold: Directions) -> tuple[Floats, Floats, Floats]:
     """For each item: its cosine, the gold items that beat its target, and those that tie."""
     count = len(predicted)
     cosine, better, tied = np.empty(count), np.empty(count), np.empty(count)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from codwoe_kit.errors import shown
-from codwoe_kit.files.output import write_json, write_text
-from codwoe_kit.files.ownership import Purpose, is_replaceable
+from codwoe_kit.errors import safe_excerpt
+from codwoe_kit.files.output.atomic import write_json, write_text
+from codwoe_kit.files.output.ownership import Purpose, is_replaceable
 from codwoe_kit.scoring.metrics import ALL_METRICS, COMMON_METRICS, METRICS, WORD_METRICS
 from codwoe_kit.scoring.scores import Scores
 
@@ -61,7 +61,9 @@ def _rows(
             if means := {key: value for key, value in result.means.items() if key in metrics}:
                 count = np.count_nonzero(~np.isnan(result.per_item[next(iter(means))]))
                 names = {"lang": result.language, "target": result.target, "items": str(count)}
-                rows.append(({title: shown(system)} if system else {}) | names | cells(means))
+                rows.append(
+                    ({title: safe_excerpt(system)} if system else {}) | names | cells(means)
+                )
     return sorted(rows, key=lambda row: (row["lang"], row["target"]))
 
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, listed, plural, shown
+from codwoe_kit.errors import InputError, listed, plural, safe_excerpt
 from codwoe_kit.files import limits
-from codwoe_kit.files.arrays import Arrays, Items, table_from_memory
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.items.in_memory import Arrays, Items, table_from_memory
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.submissions import Submission, Upload, check_upload, read_upload
 from codwoe_kit.scoring.gold import LABELS, Gold, PathLike, load_gold
 from codwoe_kit.scoring.metrics import Placing, averages, choose_metrics, word_values
 from codwoe_kit.scoring.ranking import Floats
-from codwoe_kit.scoring.word_ranking import Vocabulary, rank_in_lists, rank_in_vocabulary
+from codwoe_kit.scoring.vocabulary import Vocabulary, rank_in_lists, rank_in_vocabulary
 from codwoe_kit.version import __version__
 
 
@@ -42,7 +42,9 @@ class Result:
     def by(self, label: str) -> dict[str, "Result"]:
         """The items of each `step` or `pos`, still ranked among all the gold items."""
         if not any(self.labels.get(label, ())):
-            raise InputError(f"the gold for '{self.language}' does not record '{shown(label)}'")
+            raise InputError(
+                f"the gold for '{self.language}' does not record '{safe_excerpt(label)}'"
+            )
         groups: dict[str, list[int]] = {}
         for row, value in enumerate(self.labels[label]):
             groups.setdefault(value or "(none)", []).append(row)

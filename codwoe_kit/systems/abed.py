@@ -11,11 +11,11 @@ from typing import Any
 from torch import Tensor, nn
 
 from codwoe_kit.errors import listed
-from codwoe_kit.files.entries import Entries
-from codwoe_kit.systems.augmenting import CHANGES, Synonyms, augment, find_synonyms
-from codwoe_kit.systems.encoders import EncoderSettings, mean_state
-from codwoe_kit.systems.fine_tuning import fine_tune, load_fine_tuned
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems.parts.augmentation import CHANGES, Synonyms, augment, find_synonyms
+from codwoe_kit.systems.parts.encoders import EncoderSettings, mean_state
+from codwoe_kit.systems.parts.fine_tuning import fine_tune, load_fine_tuned
 from codwoe_kit.training.settings import comma_separated
 
 log = logging.getLogger(__name__)

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, normalize
 
-from codwoe_kit.files.entries import Entries
-from codwoe_kit.systems.encoders import EncoderSettings
-from codwoe_kit.systems.fine_tuning import Pooling, fine_tune, load_fine_tuned
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems.parts.encoders import EncoderSettings
+from codwoe_kit.systems.parts.fine_tuning import Pooling, fine_tune, load_fine_tuned
 
 _PART = "network"
 _NARROW = 128

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from codwoe_kit.errors import InputError, listed, shown
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
 
 Predictor = Callable[[Sequence[str]], Mapping[str, Vectors]]
 """From glosses to a matrix for each target."""
@@ -42,5 +42,5 @@ def ranks_words(settings: Any) -> bool:
 def import_system(name: str) -> System:
     """Only listed modules, so that a name in someone's model cannot run anything else."""
     if name not in BUILT_IN:
-        raise InputError(f"unknown system '{shown(name)}'; choose from {listed(BUILT_IN)}")
+        raise InputError(f"unknown system '{safe_excerpt(name)}'; choose from {listed(BUILT_IN)}")
     return cast(System, importlib.import_module(f"codwoe_kit.systems.{name.replace('-', '_')}"))

@@ -9,14 +9,14 @@ from safetensors.numpy import load_file, save_file
 
 from codwoe_kit.arabic.normalising import normalise, words
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import reading, reading_json, whole, write_json
-from codwoe_kit.files.word_vectors import Floats, WordVectors, load_vectors
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.output.atomic import atomic_write, report_if_damaged, stored_json, write_json
+from codwoe_kit.files.word_vectors import Float32s, WordVectors, load_vectors
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.ranking import to_unit
 from codwoe_kit.systems.interface import Predictor, WordRanker
-from codwoe_kit.training.settings import Checked
+from codwoe_kit.training.settings import ValidatedSettings
 
 _WORDS, _VECTORS = "words.json", "vectors.safetensors"
 _LEARNT, _PIECES = "learnt", "pieces"
@@ -28,7 +28,7 @@ _PURPOSE = "to train this system"
 
 
 @dataclass(frozen=True)
-class Settings(Checked):
+class Settings(ValidatedSettings):
     vectors: str = ""
     """The word2vec or GloVe file that the target came from. Default: the training headwords'."""
     learn: str = ""
@@ -75,20 +75,20 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         rows = {key: row for row, key in enumerate(first)}
         matrices = {t: v[list(first.values())].astype(np.float32) for t, v in train.vectors.items()}
     write_json(folder / _WORDS, rows)
-    with whole(folder / _VECTORS) as draft:
+    with atomic_write(folder / _VECTORS) as draft:
         save_file(matrices, draft)
 
 
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
     rows, matrices = _open(folder)
-    with reading(folder / _VECTORS):
+    with report_if_damaged(folder / _VECTORS):
         spaces = {target: WordVectors(rows, matrices[target]) for target in dimensions}
     return lambda glosses: {target: _means(glosses, space) for target, space in spaces.items()}
 
 
 def load_ranker(folder: Path, settings: Settings, candidates: Sequence[str]) -> WordRanker:
     rows, matrices = _open(folder)
-    with reading(folder / _VECTORS):
+    with report_if_damaged(folder / _VECTORS):
         space = WordVectors(rows, matrices[_LEARNT])
     guess = _from_pieces(matrices[_PIECES]) if _PIECES in matrices else None
     units = to_unit(_means(candidates, space, guess))
@@ -105,7 +105,7 @@ def load_ranker(folder: Path, settings: Settings, candidates: Sequence[str]) -> 
 
 
 def _means(
-    texts: Iterable[str], space: WordVectors, guess: Callable[[str], Floats] | None = None
+    texts: Iterable[str], space: WordVectors, guess: Callable[[str], Float32s] | None = None
 ) -> Vectors:
     """A text with no known word gets the mean of all words."""
     centre, means = space.matrix.mean(0), []
@@ -129,7 +129,7 @@ def _tokens(text: str) -> list[str]:
     return words(normalise(text.casefold()))
 
 
-def _learn(train: Entries, settings: Settings) -> tuple[Mapping[str, int], dict[str, Floats]]:
+def _learn(train: Entries, settings: Settings) -> tuple[Mapping[str, int], dict[str, Float32s]]:
     """Each headword and its gloss are one sentence. One thread, so that the seed decides."""
     from gensim.models import FastText, Word2Vec
 
@@ -145,15 +145,15 @@ def _learn(train: Entries, settings: Settings) -> tuple[Mapping[str, int], dict[
     return learnt.key_to_index, {_LEARNT: learnt.vectors, _PIECES: learnt.vectors_ngrams}
 
 
-def _from_pieces(pieces: Floats) -> Callable[[str], Floats]:
+def _from_pieces(pieces: Float32s) -> Callable[[str], Float32s]:
     """FastText's vector for a word that it never saw."""
     from gensim.models.fasttext import ft_ngram_hashes
 
     return lambda word: pieces[ft_ngram_hashes(word, *_PIECE_LENGTHS, len(pieces))].mean(0)
 
 
-def _open(folder: Path) -> tuple[dict[str, int], dict[str, Floats]]:
-    with reading_json(folder / _WORDS) as saved:
+def _open(folder: Path) -> tuple[dict[str, int], dict[str, Float32s]]:
+    with stored_json(folder / _WORDS) as saved:
         rows = dict(saved)
-    with reading(folder / _VECTORS):
+    with report_if_damaged(folder / _VECTORS):
         return rows, load_file(folder / _VECTORS)

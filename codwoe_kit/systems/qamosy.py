@@ -10,18 +10,18 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.encoders import EncoderSettings
-from codwoe_kit.systems.heads import Output
 from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.sentences import SentenceEncoder
+from codwoe_kit.systems.parts.encoders import EncoderSettings
+from codwoe_kit.systems.parts.heads import Output
+from codwoe_kit.systems.parts.sentence_encoder import SentenceEncoder
 from codwoe_kit.training.batching import FeatureInputs
 from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
 from codwoe_kit.training.dropout import Dropout
 from codwoe_kit.training.hardware import pick_device, processes
 from codwoe_kit.training.loop import Examples, fit, predict_each
-from codwoe_kit.training.parts import restore_part, train_part, weights_path
+from codwoe_kit.training.network_files import restore_network, train_network, weights_path
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         save_tensors(folder / _FEATURES, {"features": features})
     everyone.wait_for_everyone()
     for target in train.vectors:
-        train_part(folder, target, settings.device, partial(learn, target))
+        train_network(folder, target, settings.device, partial(learn, target))
     if is_main_process():
         (folder / _FEATURES).unlink(missing_ok=True)
 
@@ -80,7 +80,7 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
     networks = {}
     for target in dimensions:
         network, _ = _semi_decoder(width, target, dimensions, settings)
-        restore_part(network, folder, target)
+        restore_network(network, folder, target)
         networks[target] = network.to(pick_device(settings.device))
     return lambda glosses: predict_each(
         networks, FeatureInputs(encoder(glosses).numpy()), dimensions

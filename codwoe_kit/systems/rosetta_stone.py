@@ -11,20 +11,20 @@ import numpy as np
 from torch import Tensor, nn
 
 from codwoe_kit.errors import InputError, listed
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import reading_json, whole, write_json
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.manifests import copy_model, finished_manifest
+from codwoe_kit.files.output.atomic import atomic_write, stored_json, write_json
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.runs.prediction import load_model
 from codwoe_kit.scoring.gold import load_gold
 from codwoe_kit.scoring.scores import score
-from codwoe_kit.systems.encoders import EncoderSettings, check_encoders, name_encoders
-from codwoe_kit.systems.fine_tuning import fine_tune, load_fine_tuned
 from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.manifest import copy_model, finished_manifest
-from codwoe_kit.systems.models import load_model
-from codwoe_kit.systems.translating import TranslationSettings, translated
+from codwoe_kit.systems.parts.encoders import EncoderSettings, check_encoders, name_encoders
+from codwoe_kit.systems.parts.fine_tuning import fine_tune, load_fine_tuned
+from codwoe_kit.systems.parts.translation import TranslationSettings, translated
 from codwoe_kit.training.hardware import processes
-from codwoe_kit.training.parts import weights_path
+from codwoe_kit.training.network_files import weights_path
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
 
 
 def _load_ensemble(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
-    with reading_json(folder / _ENSEMBLE) as saved:
+    with stored_json(folder / _ENSEMBLE) as saved:
         chosen = {target: list(saved["chosen"][target]) for target in dimensions}
     names = sorted(set().union(*chosen.values()))
     members = {name: load_fine_tuned(name, _Pooled, folder, settings, dimensions) for name in names}
@@ -124,7 +124,7 @@ def _adopt(source: Path, train: Entries, folder: Path) -> None:
     if found.language != train.language or not train.dimensions.items() <= found.dimensions.items():
         raise InputError(f"{source}: does not predict the targets of {train.source}")
     if is_main_process() and not (folder / _MONOLINGUAL).exists():
-        with whole(folder / _MONOLINGUAL) as draft:
+        with atomic_write(folder / _MONOLINGUAL) as draft:
             copy_model(source, draft)
 
 

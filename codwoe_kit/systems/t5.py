@@ -10,17 +10,17 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.encoders import Encoder, EncoderSettings
-from codwoe_kit.systems.fine_tuning import quicken_dropout
 from codwoe_kit.systems.interface import WordRanker
-from codwoe_kit.systems.word_search import likeliest, make_trie
+from codwoe_kit.systems.parts.beam_search import likeliest, make_trie
+from codwoe_kit.systems.parts.encoders import Encoder, EncoderSettings
+from codwoe_kit.systems.parts.fine_tuning import quicken_dropout
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.loop import Examples, fit
-from codwoe_kit.training.parts import train_part
+from codwoe_kit.training.network_files import train_network
 
 _PART = "network"
 _WORD_TOKENS = 32
@@ -80,7 +80,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         progress.best = {}
         return progress
 
-    train_part(folder, _PART, settings.device, learn)
+    train_network(folder, _PART, settings.device, learn)
 
 
 def load_ranker(folder: Path, settings: Settings, candidates: Sequence[str]) -> WordRanker:

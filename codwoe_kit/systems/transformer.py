@@ -7,17 +7,17 @@ from pathlib import Path
 
 import torch
 
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.transformer_network import Network
-from codwoe_kit.systems.vocabulary import Vocabulary, load_vocabulary
+from codwoe_kit.systems.parts.token_vocabulary import TokenVocabulary, load_token_vocabulary
+from codwoe_kit.systems.parts.transformer_network import Network
 from codwoe_kit.training.batching import Inputs
 from codwoe_kit.training.checkpoints import Progress, Tensors
 from codwoe_kit.training.hardware import pick_device
 from codwoe_kit.training.loop import Examples, fit, predict_each
-from codwoe_kit.training.parts import restore_part, train_part
+from codwoe_kit.training.network_files import restore_network, train_network
 from codwoe_kit.training.settings import LoopSettings
 
 
@@ -46,9 +46,9 @@ class Settings(LoopSettings):
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
-    known = Vocabulary([], settings.fold)
+    known = TokenVocabulary([], settings.fold)
     if settings.start_from:
-        known = load_vocabulary(Path(settings.start_from))
+        known = load_token_vocabulary(Path(settings.start_from))
     vocabulary = known.extended(train.glosses, settings.min_count)
     inputs = vocabulary.encode(train.glosses, settings.max_tokens)
     dev_inputs = vocabulary.encode(dev.glosses if dev else [], settings.max_tokens)
@@ -71,22 +71,22 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         return progress
 
     for target in train.vectors:
-        train_part(folder, target, settings.device, partial(learn, target))
+        train_network(folder, target, settings.device, partial(learn, target))
 
 
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
-    vocabulary = load_vocabulary(folder)
+    vocabulary = load_token_vocabulary(folder)
     networks = {}
     for target, dimension in dimensions.items():
         network = _network(vocabulary, dimension, settings)
-        restore_part(network, folder, target)
+        restore_network(network, folder, target)
         networks[target] = network.to(pick_device(settings.device))
     return lambda glosses: predict_each(
         networks, vocabulary.encode(glosses, settings.max_tokens), dimensions
     )
 
 
-def _network(vocabulary: Vocabulary, dimension: int, settings: Settings) -> Network:
+def _network(vocabulary: TokenVocabulary, dimension: int, settings: Settings) -> Network:
     return Network(
         len(vocabulary),
         dimension,
@@ -98,7 +98,7 @@ def _network(vocabulary: Vocabulary, dimension: int, settings: Settings) -> Netw
 
 
 def _untrained(
-    vocabulary: Vocabulary, inputs: Inputs, vectors: Vectors, target: str, settings: Settings
+    vocabulary: TokenVocabulary, inputs: Inputs, vectors: Vectors, target: str, settings: Settings
 ) -> Network:
     torch.manual_seed(settings.seed)
     network = _network(vocabulary, vectors.shape[1], settings)
@@ -108,7 +108,7 @@ def _untrained(
         weights["embedding.weight"] = torch.cat([old, network.embedding.weight[len(old) :]])
 
     if settings.start_from:
-        restore_part(network, Path(settings.start_from), target, add_new_words)
+        restore_network(network, Path(settings.start_from), target, add_new_words)
     elif settings.start_simple:
         network.start_simple(torch.tensor(vectors), inputs.lengths.mean())
     return network

@@ -13,15 +13,15 @@ from safetensors.numpy import load_file, save
 
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries, read_entries
-from codwoe_kit.files.output import reading, reading_json, whole, write_json
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries, read_entries
+from codwoe_kit.files.output.atomic import atomic_write, report_if_damaged, stored_json, write_json
 from codwoe_kit.files.tasks import find_task
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.ranking import Rows
-from codwoe_kit.systems.headwords import Headwords
 from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.training.settings import Checked
+from codwoe_kit.systems.parts.headwords import Headwords
+from codwoe_kit.training.settings import ValidatedSettings
 
 _ENTRIES = "entries.json"
 _VECTORS = "vectors.safetensors"
@@ -32,7 +32,7 @@ _MOST_WORDS = 128
 
 
 @dataclass(frozen=True)
-class Settings(Checked):
+class Settings(ValidatedSettings):
     seed: int = 0
     draws: int = 100
     english: str = ""
@@ -63,14 +63,14 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         for target, vectors in train.vectors.items():
             saved[target] = np.linalg.lstsq(sums, vectors)[0].astype(np.float32, order="C")
     write_json(folder / _ENTRIES, {"words": words, "glosses": dictionary.glosses})
-    with whole(folder / _VECTORS) as draft:
+    with atomic_write(folder / _VECTORS) as draft:
         draft.write_bytes(save(saved))
 
 
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
-    with reading_json(folder / _ENTRIES) as entries:
+    with stored_json(folder / _ENTRIES) as entries:
         headwords = Headwords(entries["words"], entries["glosses"])
-    with reading(folder / _VECTORS):
+    with report_if_damaged(folder / _VECTORS):
         saved = load_file(folder / _VECTORS)
         matrices = {target: saved[target] for target in dimensions}
         english = saved[_ENGLISH] if settings.english else None

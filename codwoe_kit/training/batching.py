@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 import torch
 
-from codwoe_kit.files.columns import Vectors
+from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.scoring.ranking import Rows
 
 PADDING = 0

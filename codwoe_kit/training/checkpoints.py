@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.output import whole
+from codwoe_kit.files.output.atomic import atomic_write
 
 Tensors = dict[str, torch.Tensor]
 
@@ -27,7 +27,7 @@ class Progress:
 
 
 def save_tensors(path: Path, tensors: Mapping[str, torch.Tensor], notes: object = None) -> None:
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
         owners = {tensor.data_ptr(): name for name, tensor in on_cpu.items()}
         on_cpu = {  # safetensors refuses tied weights

@@ -6,7 +6,7 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
 from accelerate.state import AcceleratorState
 
-from codwoe_kit.errors import InputError, shown
+from codwoe_kit.errors import InputError, safe_excerpt
 
 PRECISION_TYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -23,7 +23,9 @@ def pick_device(name: str = "auto") -> torch.device:
         return torch.device("cpu" if _launched_on_cpu() else available[0])
     kind, _, index = name.partition(":")
     if kind not in available or (index and not (index.isdecimal() and int(index) < counts[kind])):
-        raise InputError(f"there is no device '{shown(name)}' here; use {' or '.join(available)}")
+        raise InputError(
+            f"there is no device '{safe_excerpt(name)}' here; use {' or '.join(available)}"
+        )
     return torch.device(kind, int(index)) if index else torch.device(kind)
 
 

@@ -18,8 +18,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.output import check_room
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.output.atomic import check_room
 from codwoe_kit.scoring.gold import Gold, load_gold
 from codwoe_kit.scoring.metrics import METRICS
 from codwoe_kit.scoring.scores import score

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 import transformers
 
-from codwoe_kit.errors import InputError, shown
-from codwoe_kit.files.output import replacing
+from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.files.output.atomic import atomic_replace
 from codwoe_kit.training.hardware import pick_device
 
 ADVICE = "give a Hugging Face name or a local folder"
@@ -22,9 +22,9 @@ def loading(name: str, advice: str = ADVICE) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the hub, the formats and the models each have their own kinds
-        cause = shown(str(error).partition("\n")[0], 200)
+        cause = safe_excerpt(str(error).partition("\n")[0], 200)
         raise InputError(
-            f"the model '{shown(name, 200)}' cannot be loaded; {advice} ({cause})"
+            f"the model '{safe_excerpt(name, 200)}' cannot be loaded; {advice} ({cause})"
         ) from error
 
 
@@ -41,6 +41,6 @@ def load_pretrained(
 
 
 def save_pretrained(folder: Path, tokenizer: Any, model: Any) -> None:
-    with replacing(folder) as draft:
+    with atomic_replace(folder) as draft:
         model.save_pretrained(draft)
         tokenizer.save_pretrained(draft)

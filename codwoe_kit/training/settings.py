@@ -13,7 +13,7 @@ def comma_separated(setting: str) -> list[str]:
     return [name.strip() for name in setting.split(",") if name.strip()]
 
 
-class Checked:
+class ValidatedSettings:
     """Refusals that name the setting, for a dataclass's `__post_init__`."""
 
     FILES: ClassVar[tuple[str, ...]] = ()
@@ -34,7 +34,7 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class LoopSettings(Checked):
+class LoopSettings(ValidatedSettings):
     seed: int = 0
     epochs: int = 20
     patience: int = 3

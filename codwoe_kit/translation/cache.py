@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from codwoe_kit.files.ownership import Purpose, check_output
+from codwoe_kit.files.output.ownership import Purpose, check_output
 
 _START = b'{"translator": '
 

@@ -11,7 +11,7 @@ SERVICES = ("google", "deepl", "libre")
 
 
 @dataclass(frozen=True)
-class Choice:
+class TranslatorChoice:
     """One of a table, a local model and a service."""
 
     translations: str = ""
@@ -20,7 +20,9 @@ class Choice:
     translator_url: str = ""
 
 
-def translate(texts: Sequence[str], choice: Choice, language: str, cache: Path) -> dict[str, str]:
+def translate(
+    texts: Sequence[str], choice: TranslatorChoice, language: str, cache: Path
+) -> dict[str, str]:
     """Empty text where there is no translation."""
     if choice.translations:
         return read_translations(Path(choice.translations), texts)

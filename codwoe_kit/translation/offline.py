@@ -5,7 +5,7 @@ from pathlib import Path
 
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.sheets import REPEATED_HEADER, read_rows
+from codwoe_kit.files.spreadsheets import REPEATED_HEADER, read_rows
 from codwoe_kit.translation.cache import Translator
 
 _BATCH = 32

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 import deep_translator
 from deep_translator import exceptions
 
-from codwoe_kit.errors import InputError, shown
+from codwoe_kit.errors import InputError, safe_excerpt
 from codwoe_kit.translation.cache import Translator
 
 SECONDS = 30.0
@@ -37,7 +37,9 @@ def service(name: str, source: str, target: str, url: str | None = None) -> Tran
     except exceptions.ApiKeyException:
         raise InputError(f"{name} needs a key in the variable {name.upper()}_API_KEY") from None
     except exceptions.LanguageNotSupportedException:
-        raise InputError(f"{name} does not translate {shown(source)} to {shown(target)}") from None
+        raise InputError(
+            f"{name} does not translate {safe_excerpt(source)} to {safe_excerpt(target)}"
+        ) from None
 
     def translate(texts: Sequence[str]) -> Iterator[str]:
         return (_with_retries(name, client.translate, text) for text in texts)
@@ -57,7 +59,7 @@ def _with_retries(name: str, translate: Callable[[str], str | None], text: str) 
         except Exception as error:  # the library, requests, and whatever a server sends back
             cause = type(error).__name__
     raise InputError(
-        f"{name} failed {len(PAUSES) + 1} times on '{shown(text)}' ({cause}); "
+        f"{name} failed {len(PAUSES) + 1} times on '{safe_excerpt(text)}' ({cause}); "
         "the translations so far are saved, so repeat the command to go on"
     )
 

@@ -11,11 +11,11 @@ from langcodes import Language, tag_is_valid
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.building.dictionaries import arramooz, lmf, tabular, wordnets
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, sort_out
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files import limits
-from codwoe_kit.files.origin import describe_file
-from codwoe_kit.files.sheets import WORKBOOKS, kind_of
+from codwoe_kit.files.digests import describe_file
 from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.files.spreadsheets import WORKBOOKS, kind_of
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +83,7 @@ def _in_language(
         raise InputError(f"{path}: its words are in {listed(sorted(tags))}, not '{language}'")
     for row, each in enumerate(found if others else ()):
         if isinstance(each, Sense) and each.language in others:
-            found[row] = Rejected(each, f"in another language ({shown(each.language)})")
+            found[row] = Rejected(each, f"in another language ({safe_excerpt(each.language)})")
     return found
 
 

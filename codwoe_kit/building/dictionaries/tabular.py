@@ -9,11 +9,11 @@ from itertools import chain, repeat
 from pathlib import Path
 
 from codwoe_kit.building.senses import Rejected, Sense
-from codwoe_kit.errors import InputError, listed, shown
+from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files import limits
-from codwoe_kit.files.items import RECORDS, read_items
-from codwoe_kit.files.sheets import NoHeaderError, Row, cell_text, column_name, read_rows
+from codwoe_kit.files.items.json_stream import RECORDS, read_items
 from codwoe_kit.files.sources import one_source, too_many_items
+from codwoe_kit.files.spreadsheets import NoHeaderError, SheetRow, cell_text, column_name, read_rows
 
 KEYS = ("word", "gloss", "pos", "id", "arword", "argloss", "arpos", "enId", "chosen", "language")
 
@@ -27,7 +27,9 @@ def read(
     known = {key.lower(): key for key in KEYS}
     for key in columns:
         if key.lower() not in known:
-            raise InputError(f"--column: unknown key '{shown(key)}'; choose from {listed(KEYS)}")
+            raise InputError(
+                f"--column: unknown key '{safe_excerpt(key)}'; choose from {listed(KEYS)}"
+            )
     required = {"word": "word", "gloss": "gloss"} | {
         known[k.lower()]: v for k, v in columns.items()
     }
@@ -65,7 +67,7 @@ def read(
         raise InputError(f"{path}: no row is chosen; put an x in the 'chosen' column")
 
 
-def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Row]:
+def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[SheetRow]:
     """Every row gets every key that the file has, as under a header."""
     rows = []
     nested = False
@@ -80,7 +82,7 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Row]
         odd = [key for key, value in fields.items() if isinstance(value, list | dict | memoryview)]
         cells = {key: cell_text(value) for key, value in fields.items() if key not in odd}
         vital = [key for key in odd if key in map(column_name, required)]
-        rows.append(Row(f"item {number}", cells, f"'{vital[0]}' is not text" if vital else ""))
+        rows.append(SheetRow(f"item {number}", cells, f"'{vital[0]}' is not text" if vital else ""))
     advice = ""
     if len(rows) == 1 and (rows[0].problem or "columns" in keys or "0" in keys):
         advice = f"it holds columns; {RECORDS}"
@@ -94,4 +96,4 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Row]
             f"(keys found: {listed(keys)}); {advice}"
         )
     blank = {key: "" for key in keys if key in used}
-    return (Row(row.place, blank | row.cells, row.problem) for row in rows)
+    return (SheetRow(row.place, blank | row.cells, row.problem) for row in rows)

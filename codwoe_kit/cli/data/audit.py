@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import listed, shown
+from codwoe_kit.errors import listed, safe_excerpt
 from codwoe_kit.files.tasks import find_task
 
 
@@ -31,7 +31,7 @@ def execute(args: argparse.Namespace) -> None:
         return
     rows = {"items": {split: f"{count:,}" for split, count in audit.items.items()}}
     for each in sorted(audit.findings, key=lambda each: each.check.startswith("step")):
-        row = rows.setdefault(shown(each.check), {})
+        row = rows.setdefault(safe_excerpt(each.check), {})
         row[each.split] = f"{each.count:,} ({each.share:.1%})" if each.count else "0"
         if each.count and not each.check.startswith("step"):
             row["for example"] = listed(each.examples)

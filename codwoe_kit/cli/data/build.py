@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from codwoe_kit.arabic.stemming import STEMMERS, load_stemmer, stemmers_at_hand
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
-from codwoe_kit.files.entries import TARGET_NAME
-from codwoe_kit.files.output import check_new_folder
+from codwoe_kit.files.items.entries import TARGET_NAME
+from codwoe_kit.files.output.atomic import check_new_folder
 
 if TYPE_CHECKING:
-    from codwoe_kit.building.builder import Plan, Summary
-    from codwoe_kit.files.resuming import Parts
+    from codwoe_kit.building.builder import Summary, TaskPlan
+    from codwoe_kit.files.output.build_cache import BuildCache
 
 _TAKEN_NAMES = {"sgns", "id", "word", "gloss", "pos", "step", "source_id", "enid"}
 _TAKEN_NAMES |= {"arword", "argloss", "arpos", "words"}
@@ -72,25 +72,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> None:
     _check_usage(args)
     from codwoe_kit.building.builder import build_task, held_out_headwords
-    from codwoe_kit.files.resuming import resumable
+    from codwoe_kit.files.output.build_cache import resumable
 
     _note_unused(args)
     check_new_folder(args.out)
     keep_out = {word for task in args.keep_out for word in held_out_headwords(task)}
     encoder = None
     if args.encoder:
-        from codwoe_kit.building.contextual import Encoder
+        from codwoe_kit.building.contextual import HeadwordEncoder
 
-        encoder = Encoder(args.encoder, args.device)
-    with resumable(args.out) as parts:
+        encoder = HeadwordEncoder(args.encoder, args.device)
+    with resumable(args.out) as cache:
         plan = replace(
-            _plan(args, parts),
+            _plan(args, cache),
             encoder=encoder,
             encoder_target=args.encoder_target,
             paper_splits=args.paper_splits,
             keep_out=keep_out,
         )
-        summary = build_task(plan, args.out, parts)
+        summary = build_task(plan, args.out, cache)
     print(json.dumps(asdict(summary), indent=1) if args.json else _describe(summary, args))
 
 
@@ -128,16 +128,16 @@ def _note_unused(args: argparse.Namespace) -> None:
             options.note_unused(args, f"unless --stemmers has {stemmer}", option)
 
 
-def _plan(args: argparse.Namespace, parts: "Parts") -> "Plan":
+def _plan(args: argparse.Namespace, cache: "BuildCache") -> "TaskPlan":
     """The quick parts first, so that a mistake shows before any vectors are trained."""
-    from codwoe_kit.building.builder import Plan
+    from codwoe_kit.building.builder import TaskPlan
     from codwoe_kit.files.word_vectors import load_vectors
 
     if args.preset:
         from codwoe_kit.building.starter import starter_plan
 
-        return starter_plan(args.seed, parts)
-    plan = Plan(data_options.dictionary_from(args), args.lang, seed=args.seed)
+        return starter_plan(args.seed, cache)
+    plan = TaskPlan(data_options.dictionary_from(args), args.lang, seed=args.seed)
     if not (args.vectors or args.corpus):
         return plan
     names = args.stemmers
@@ -147,7 +147,7 @@ def _plan(args: argparse.Namespace, parts: "Parts") -> "Plan":
     stemmers = [load_stemmer(name, data.get(name), language=args.lang) for name in names]
     ngrams = args.ngram_vectors and load_vectors(args.ngram_vectors, args.vectors_format)
     if args.corpus:
-        vectors = data_options.vectors_from_corpus(args, parts)
+        vectors = data_options.vectors_from_corpus(args, cache)
     else:
         vectors = load_vectors(args.vectors, args.vectors_format)
     return replace(plan, vectors=vectors, ngram_vectors=ngrams, stemmers=stemmers)

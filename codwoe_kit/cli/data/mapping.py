@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
-from codwoe_kit.files.output import check_new_file
-from codwoe_kit.files.ownership import NEW_FILE, check_output, together
-from codwoe_kit.files.sheets import write_rows
+from codwoe_kit.files.output.atomic import check_new_file
+from codwoe_kit.files.output.ownership import NEW_FILE, all_or_nothing, check_output
+from codwoe_kit.files.spreadsheets import write_rows
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def execute(args: argparse.Namespace) -> None:
     translations = _translate(args, [sense.word for sense in english.senses])
     senses = english.senses, translations, arabic.senses
     rows = list(candidate_rows(*senses, vectors, args.neighbours, args.lang))
-    with together() as outputs:
+    with all_or_nothing() as outputs:
         write_rows(outputs.draft(args.out, NEW_FILE), COLUMNS, rows)
         for path, rejected in unusable.items():
             write_rejected(outputs.draft(path, REJECTED_ROWS), rejected)
@@ -72,9 +72,11 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _translate(args: argparse.Namespace, texts: Sequence[str]) -> dict[str, str]:
-    from codwoe_kit.translation.choice import Choice, translate
+    from codwoe_kit.translation.choice import TranslatorChoice, translate
 
-    choice = Choice(**{key: str(vars(args)[key] or "") for key in vars(Choice())})
+    choice = TranslatorChoice(
+        **{key: str(vars(args)[key] or "") for key in vars(TranslatorChoice())}
+    )
     return translate(
         texts, choice, args.lang, args.cache or args.out.with_name("translations.jsonl")
     )

@@ -8,7 +8,7 @@ from codwoe_kit.cli import options
 
 if TYPE_CHECKING:
     from codwoe_kit.building.senses import Dictionary
-    from codwoe_kit.files.resuming import Parts
+    from codwoe_kit.files.output.build_cache import BuildCache
     from codwoe_kit.files.word_vectors import WordVectors
 
 
@@ -61,8 +61,8 @@ def add_sgns(parser: options.Parser) -> None:
     parser.add_argument("--seed", type=options.whole_number(0), default=0, help="(default: 0)")
 
 
-def vectors_from_corpus(args: argparse.Namespace, parts: "Parts") -> "WordVectors":
+def vectors_from_corpus(args: argparse.Namespace, cache: "BuildCache") -> "WordVectors":
     from codwoe_kit.building.sgns import SgnsSettings, train_on_corpus
 
     settings = SgnsSettings(args.dimension, args.epochs, args.min_count, args.seed, args.lang or "")
-    return train_on_corpus(args.corpus, settings, parts)
+    return train_on_corpus(args.corpus, settings, cache)

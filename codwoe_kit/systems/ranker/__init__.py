@@ -9,24 +9,20 @@ from pathlib import Path
 import numpy as np
 
 from codwoe_kit.errors import listed
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
-from codwoe_kit.files.output import check_writable, reading
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.output.atomic import check_writable, report_if_damaged
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.encoders import Encoder, check_encoders
 from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.ranker.estimates import Lessons
+from codwoe_kit.systems.parts.encoders import Encoder, check_encoders
+from codwoe_kit.systems.ranker.estimates import FittedEstimators
 from codwoe_kit.systems.ranker.features import Features, make_features, summarise, summarise_once
-from codwoe_kit.systems.ranker.fitting import (
-    find_headwords,
-    fit_estimates,
-    mixer_vectors,
-)
+from codwoe_kit.systems.ranker.fitting import find_headwords, fit_estimates, mixer_vectors
 from codwoe_kit.systems.ranker.settings import Settings as Settings
-from codwoe_kit.systems.ranker.trading import choose_care, mix, new_mixer, train_mixer
+from codwoe_kit.systems.ranker.tradeoff import choose_cosine_weight, mix, new_mixer, train_mixer
 from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
 from codwoe_kit.training.hardware import PRECISION_TYPES, pick_device, pick_precision, processes
-from codwoe_kit.training.parts import restore_part, train_part, weights_path
+from codwoe_kit.training.network_files import restore_network, train_network, weights_path
 
 log = logging.getLogger(__name__)
 
@@ -50,43 +46,45 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
 def _train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
     with processes(settings.device).main_process_first():
         glosses, headwords, dev_glosses = encode_task(train, dev, settings, folder)
-    lessons, held_out = fit_estimates(train, dev, glosses, headwords, dev_glosses, settings.seed)
+    estimators, held_out = fit_estimates(train, dev, glosses, headwords, dev_glosses, settings.seed)
     if is_main_process():
-        save_tensors(folder / _MEMORY, lessons.memory)
+        save_tensors(folder / _MEMORY, estimators.memory)
     judged = held_out
     if dev and not settings.rank_only:
-        judged = lessons.evidence(dev_glosses, list(train.vectors))
+        judged = estimators.evidence(dev_glosses, list(train.vectors))
 
     def learn(target: str, checkpoint: Path) -> Progress:
         vectors = mixer_vectors(train, dev, target)
         mixer, progress = train_mixer(
-            lessons.space(target), held_out[target], {target: vectors}, settings, checkpoint
+            estimators.space(target), held_out[target], {target: vectors}, settings, checkpoint
         )
         if not settings.rank_only:
             truth = dev.vectors[target] if dev else vectors
-            choose_care(mixer, judged[target], {target: truth}, vectors.mean(0), settings)
+            choose_cosine_weight(mixer, judged[target], {target: truth}, vectors.mean(0), settings)
             log.info(f"{target}: care for cosine {float(mixer.care):.2f}")
         progress.best = mixer.state_dict()
         return progress
 
     for target in train.vectors:
-        train_part(folder, target, settings.device, partial(learn, target))
+        train_network(folder, target, settings.device, partial(learn, target))
 
 
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
     read = open_encoders(folder, settings)
-    lessons = Lessons(load_tensors(folder / _MEMORY)[0])
-    with reading(folder / _MEMORY):
-        sample = lessons.evidence(read([""]), list(dimensions))
-        mixers = {target: new_mixer(lessons.space(target), each) for target, each in sample.items()}
+    estimators = FittedEstimators(load_tensors(folder / _MEMORY)[0])
+    with report_if_damaged(folder / _MEMORY):
+        sample = estimators.evidence(read([""]), list(dimensions))
+        mixers = {
+            target: new_mixer(estimators.space(target), each) for target, each in sample.items()
+        }
     for target, mixer in mixers.items():
-        restore_part(mixer, folder, target)
+        restore_network(mixer, folder, target)
 
     def predictor(glosses: Sequence[str]) -> dict[str, Vectors]:
         blocks: dict[str, list[Vectors]] = {target: [] for target in mixers}
         for at in range(0, len(glosses), _BLOCK):
             block = read(glosses[at : at + _BLOCK])
-            for target, each in lessons.evidence(block, list(mixers)).items():
+            for target, each in estimators.evidence(block, list(mixers)).items():
                 blocks[target].append(mix(mixers[target], each))
         return {target: np.concatenate(each) for target, each in blocks.items()}
 

@@ -28,17 +28,17 @@ _BLOCK = 1024
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class MixerInputs:
     """What the mixer is given of some glosses, for one target."""
 
     estimates: Mapping[str, Tensor]
-    clues: Mapping[str, Tensor]
+    similarities: Mapping[str, Tensor]
 
-    def take(self, rows: Tensor) -> "Evidence":
-        return Evidence(*({k: v[rows] for k, v in part.items()} for part in vars(self).values()))
+    def take(self, rows: Tensor) -> "MixerInputs":
+        return MixerInputs(*({k: v[rows] for k, v in part.items()} for part in vars(self).values()))
 
     def side_by_side(self) -> Tensor:
-        return torch.cat([*self.estimates.values(), *self.clues.values()], 1)
+        return torch.cat([*self.estimates.values(), *self.similarities.values()], 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Neighbours:
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons:
+class FittedEstimators:
     memory: Tensors
     """All that is saved. What belongs to one target is under "<target>/"."""
 
@@ -118,7 +118,7 @@ class Lessons:
             start += len(keys)
         return found
 
-    def evidence(self, glosses: Features, targets: Sequence[str]) -> dict[str, Evidence]:
+    def evidence(self, glosses: Features, targets: Sequence[str]) -> dict[str, MixerInputs]:
         """For glosses that are not among the lessons."""
         regressed: dict[str, Tensors] = {target: {} for target in targets}
         for name, inputs in self.regressors(glosses):
@@ -129,24 +129,24 @@ class Lessons:
 
     def completed(
         self, regressed: Mapping[str, Tensors], neighbours: Mapping[str, Neighbours]
-    ) -> dict[str, Evidence]:
+    ) -> dict[str, MixerInputs]:
         """Adds the neighbours' estimates, and how close the first, second and eighth are."""
-        clues, estimates = {}, {target: dict(each) for target, each in regressed.items()}
+        similarities, estimates = {}, {target: dict(each) for target, each in regressed.items()}
         for name, near in neighbours.items():
             places = torch.tensor([0, 1, 7]).clamp(max=near.closeness.shape[1] - 1)
-            clues[name] = near.closeness[:, places]
+            similarities[name] = near.closeness[:, places]
             weights = (near.closeness / _SOFTNESS).softmax(1) * (near.closeness > 0)
             for target, each in estimates.items():
                 offsets = self.memory[f"{target}/offsets"]
                 each[name] = embedding_bag(
                     near.rows, offsets, per_sample_weights=weights, mode="sum"
                 )
-        return {target: Evidence(each, clues) for target, each in estimates.items()}
+        return {target: MixerInputs(each, similarities) for target, each in estimates.items()}
 
 
-def start_lessons(glosses: Features, headwords: Features) -> Lessons:
+def start_estimators(glosses: Features, headwords: Features) -> FittedEstimators:
     """With all that does not depend on the targets."""
-    lessons = Lessons({})
+    estimators = FittedEstimators({})
     for name, counts, most in (
         ("", vstack([glosses.pieces, headwords.pieces], "csr"), _COMMON_PIECES),
         ("shape ", glosses.shapes, _COMMON_SHAPES),
@@ -154,11 +154,11 @@ def start_lessons(glosses: Features, headwords: Features) -> Lessons:
         uses = torch.from_numpy(np.bincount(counts.indices, minlength=counts.shape[1]))
         commonest = uses.argsort(descending=True, stable=True)
         rarity = 1 + ((1 + counts.shape[0]) / (1 + uses)).log()
-        lessons.memory[f"{name}rarity"] = rarity * (uses > 1)
-        lessons.memory[f"{name}common"] = commonest[: min(most, int((uses > 1).sum()) + 1)]
+        estimators.memory[f"{name}rarity"] = rarity * (uses > 1)
+        estimators.memory[f"{name}common"] = commonest[: min(most, int((uses > 1).sum()) + 1)]
     for kind, texts in (("gloss", glosses), ("headword", headwords)):
         for n, states in enumerate(texts.states):
-            lessons.memory[f"{kind} centre {n}"] = states.mean(0)
-        lessons.memory[f"{kind} meanings"] = lessons.meanings(texts, kind)
-    lessons.set_landmarks(glosses)
-    return lessons
+            estimators.memory[f"{kind} centre {n}"] = states.mean(0)
+        estimators.memory[f"{kind} meanings"] = estimators.meanings(texts, kind)
+    estimators.set_landmarks(glosses)
+    return estimators

@@ -12,8 +12,8 @@ from scipy.sparse import csr_matrix
 from torch import Tensor
 from tqdm import tqdm
 
-from codwoe_kit.systems.encoders import Encoder, mean_state
-from codwoe_kit.systems.ranker.letters import count, pieces, shapes
+from codwoe_kit.systems.parts.encoders import Encoder, mean_state
+from codwoe_kit.systems.ranker.spelling_features import count, pieces, shapes
 from codwoe_kit.training.batching import sorted_batches
 from codwoe_kit.training.checkpoints import load_tensors, save_tensors
 from codwoe_kit.training.inference import predicting

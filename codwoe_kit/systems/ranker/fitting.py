@@ -9,9 +9,9 @@ from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import strip_marks
 from codwoe_kit.arabic.word_keys import loose_key
-from codwoe_kit.files.columns import Vectors
-from codwoe_kit.files.entries import Entries
-from codwoe_kit.systems.ranker.estimates import Evidence, Lessons, start_lessons
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.systems.ranker.estimates import FittedEstimators, MixerInputs, start_estimators
 from codwoe_kit.systems.ranker.features import Features
 from codwoe_kit.systems.ranker.ridge import FOLDS, Ridge
 from codwoe_kit.systems.ranker.space import Space, find_space, smooth_rank
@@ -33,7 +33,7 @@ def find_headwords(train: Entries) -> dict[str, int]:
 
 def mixer_vectors(train: Entries, dev: Entries | None, target: str) -> Vectors:
     """The vectors of the items that `fit_estimates` gives held-out evidence for."""
-    vectors: Vectors = train.vectors[target][_usual(train, dev, target).numpy()]
+    vectors: Vectors = train.vectors[target][non_fallback_mask(train, dev, target).numpy()]
     return vectors
 
 
@@ -44,15 +44,15 @@ def fit_estimates(
     headwords: Features,
     dev_glosses: Features,
     seed: int,
-) -> tuple[Lessons, dict[str, Evidence]]:
+) -> tuple[FittedEstimators, dict[str, MixerInputs]]:
     """The lessons with all that was learnt, and held-out evidence for the usual training items."""
     items = torch.tensor([*range(len(train)), *find_headwords(train).values()])
     words = _word_numbers(train)[items]
     folds = torch.from_numpy(np.random.default_rng(seed).permutation(len(train)) % FOLDS)[words]
-    usual = {target: _usual(train, dev, target) for target in train.vectors}
+    usual = {target: non_fallback_mask(train, dev, target) for target in train.vectors}
     fallback = ~torch.stack(list(usual.values())).all(0)[items]
-    lessons = start_lessons(glosses, headwords)
-    memory = lessons.memory
+    estimators = start_estimators(glosses, headwords)
+    memory = estimators.memory
     spaces, offsets = {}, {}
     for target, each in train.vectors.items():
         vectors = torch.tensor(each, dtype=torch.float32)
@@ -62,9 +62,9 @@ def fit_estimates(
 
     estimates: dict[str, Tensors] = {target: {} for target in offsets}
     for (name, x), (_, x_words), (_, x_dev) in zip(
-        lessons.regressors(glosses),
-        lessons.regressors(headwords, "headword"),
-        lessons.regressors(dev_glosses[:_JUDGED]),
+        estimators.regressors(glosses),
+        estimators.regressors(headwords, "headword"),
+        estimators.regressors(dev_glosses[:_JUDGED]),
         strict=True,
     ):
         ridge = Ridge(torch.cat([x, x_words]), offsets, folds, fallback)
@@ -84,12 +84,12 @@ def fit_estimates(
                     held_out[inside] = x[inside] @ ridge.solve(target, penalty, weight, fold)
                 estimates[target][f"{name} #{n}"] = held_out
             memory[f"{target}/{name}"] = torch.stack(solved)
-    neighbours = lessons.neighbours(glosses, (words[: len(train)], words))
-    evidence = lessons.completed(estimates, neighbours)
-    return lessons, {target: each.take(usual[target]) for target, each in evidence.items()}
+    neighbours = estimators.neighbours(glosses, (words[: len(train)], words))
+    evidence = estimators.completed(estimates, neighbours)
+    return estimators, {target: each.take(usual[target]) for target, each in evidence.items()}
 
 
-def _usual(train: Entries, dev: Entries | None, target: str) -> Tensor:
+def non_fallback_mask(train: Entries, dev: Entries | None, target: str) -> Tensor:
     """Which training items got their vector as dev's did. Only `sgns` has a fallback."""
     steps = set(dev.texts["step"] if dev else ["word"])
     usual = torch.tensor([step in steps for step in train.texts["step"]])

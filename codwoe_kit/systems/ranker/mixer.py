@@ -21,17 +21,17 @@ class Mixer(nn.Module):
     care: Tensor
     """How much cosine counts in a prediction: from 0, not at all, to 1, nearly alone."""
 
-    def __init__(self, space: Space, estimates: int, clues: int) -> None:
+    def __init__(self, space: Space, estimates: int, similarities: int) -> None:
         super().__init__()
         for name, value in vars(space).items():
             self.register_buffer(name, value, persistent=False)
         self.register_buffer("care", torch.zeros(()))
         self.rank_only = False
         """Whether to learn no other `care` than 0."""
-        self._sizes = [estimates * len(space.centre), clues]
+        self._sizes = [estimates * len(space.centre), similarities]
         self._wide = min(_WIDE_AXES, len(space.centre))
         self.body = nn.Sequential(
-            nn.Linear(clues + 2 * estimates + self._wide + 4, _HIDDEN),
+            nn.Linear(similarities + 2 * estimates + self._wide + 4, _HIDDEN),
             nn.GELU(),
             nn.Linear(_HIDDEN, _HIDDEN),
             nn.GELU(),
@@ -66,11 +66,11 @@ class Mixer(nn.Module):
 
     def _blend(self, inputs: Tensor, care: Tensor) -> tuple[Tensor, Tensor]:
         space = self.space
-        flat, clues = inputs.split(self._sizes, 1)
+        flat, similarities = inputs.split(self._sizes, 1)
         offsets = flat.unflatten(1, (-1, len(space.centre)))
         count, mean, spread = offsets.shape[1], offsets.mean(1), space.variances.sqrt()
         described = [
-            8 * (clues - 0.4),
+            8 * (similarities - 0.4),
             ((offsets / spread).square().mean(2) + 1e-4).log() / 2 + 2,
             5 * offsets @ space.centre,
             3 * (mean / spread)[:, : self._wide],

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from codwoe_kit.systems.encoders import EncoderSettings
+from codwoe_kit.systems.parts.encoders import EncoderSettings
 from codwoe_kit.training.settings import comma_separated
 
 _NUMBER = r"\s*(-?\d*\.?\d+(?:e-?\d+)?)\s*"

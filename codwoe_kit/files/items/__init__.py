@@ -1,0 +1,1 @@
+"""JSON files of items: reading, checking and writing them."""

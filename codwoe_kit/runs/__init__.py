@@ -1,0 +1,1 @@
+"""Recipes, model folders, and the way from a task to an upload."""

@@ -1,0 +1,181 @@
+"""Trains a model, safely and resumably.
+
+The training works in a subfolder of the model's folder. Its files move up when all is done, so
+an earlier model serves until then, and whatever else the folder holds is never touched.
+"""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from codwoe_kit.errors import InputError, listed
+from codwoe_kit.files.digests import value_digest
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.manifests import (
+    CANDIDATES,
+    MANIFEST,
+    MODEL_FILES,
+    UNFINISHED,
+    Manifest,
+    read_manifest,
+)
+from codwoe_kit.files.output.atomic import write_json
+from codwoe_kit.files.output.build_cache import lock_folder
+from codwoe_kit.files.output.ownership import Outputs, Purpose, all_or_nothing
+from codwoe_kit.files.ranked import distinct_words
+from codwoe_kit.launch import is_main_process
+from codwoe_kit.runs.input_digests import (
+    changed_inputs,
+    describe_inputs,
+    inputs_newer_than,
+    is_same_system,
+)
+from codwoe_kit.runs.recipes import Recipe
+from codwoe_kit.systems.interface import BUILT_IN, ranks_words
+
+log = logging.getLogger(__name__)
+
+_PLACE = {"device", "precision", "cache", "translation_cache"}
+"""Where the work is done, which does not make another model."""
+_DURATION = {"epochs", "patience", "minutes"}
+"""An unfinished training may be resumed with these changed, to cut it short or extend it."""
+
+
+def train_model(
+    recipe: Recipe, train: Entries, dev: Entries | None, folder: Path, *, overwrite: bool = False
+) -> None:
+    """Train, resume, or do nothing if `folder` already holds this very model."""
+    with trained(recipe, train, dev, folder, overwrite=overwrite):
+        pass
+
+
+@contextmanager
+def trained(
+    recipe: Recipe, train: Entries, dev: Entries | None, folder: Path, *, overwrite: bool
+) -> Iterator[tuple[Path, Outputs]]:
+    """Yields where the finished model lies for now, and the outputs that will appear with it."""
+    wanted = _manifest(recipe, train, dev)
+
+    def differences(place: Path) -> list[str]:
+        return _differences(place, wanted, recipe, train, dev)
+
+    staging = folder / UNFINISHED
+    if not is_main_process():
+        place = staging if overwrite or not read_manifest(folder) else folder
+        found = read_manifest(place)
+        if not (found and found.finished and (place == folder or not differences(place))):
+            recipe.system.train(train, dev, recipe.settings, place)
+        with all_or_nothing() as outputs:
+            yield place, outputs
+        return
+    if (
+        not (folder / MANIFEST).is_file()
+        and set(_contents(folder)) - {staging}
+        and not staging.is_dir()
+    ):
+        raise InputError(f"{folder}: is not empty and is not a model; choose another folder")
+    with lock_folder(folder, "another process is training this model"):
+        place = folder if not overwrite and _holds_work(folder) else staging
+        if _holds_work(place) and (found_other := differences(place)):
+            if not overwrite:
+                raise InputError(
+                    f"{folder}: holds another model (it differs in: {listed(found_other)}); "
+                    "choose another folder, or replace it with --overwrite"
+                )
+            (staging / MANIFEST).unlink()
+        if place == staging and not _holds_work(staging):
+            shutil.rmtree(staging, ignore_errors=True)
+        if (found := read_manifest(place)) and found.finished:
+            log.info(f"{folder}: already trained")
+        else:
+            _train(recipe, train, dev, place, wanted)
+        with all_or_nothing() as outputs:
+            yield place, outputs
+            if place == staging:
+                outputs.replace_all(folder, _model_files(folder), staging, last=MANIFEST)
+        if place == staging:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _train(
+    recipe: Recipe, train: Entries, dev: Entries | None, place: Path, wanted: Manifest
+) -> None:
+    write_json(place / MANIFEST, asdict(wanted))
+    recipe.system.train(train, dev, recipe.settings, place)
+    if not wanted.dimensions:
+        write_json(place / CANDIDATES, headwords_of(train, dev))
+    if recipe.system_name not in BUILT_IN:  # only now is it known what the code reads
+        wanted = replace(wanted, inputs=describe_inputs(recipe, train, dev))
+    write_json(place / MANIFEST, asdict(replace(wanted, finished=True)))
+
+
+def _model_files(folder: Path) -> Purpose:
+    """Format 1 kept no list of a model's files, so only those that the new one has are replaced."""
+    unlisted = (folder / MANIFEST).is_file()
+    return replace(MODEL_FILES, recognise=lambda path: unlisted)
+
+
+def headwords_of(train: Entries, dev: Entries | None) -> list[str]:
+    """Sorted, so that their order does not tell the splits apart."""
+    words = (word for split in (train, dev) if split for word in split.headwords if word)
+    return distinct_words(sorted(words), train.language)
+
+
+def holds_model(folder: Path, recipe: Recipe, train: Entries, dev: Entries | None) -> bool:
+    if not ((found := read_manifest(folder)) and found.finished):
+        return False
+    return not _differences(folder, _manifest(recipe, train, dev), recipe, train, dev)
+
+
+def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
+    settings = asdict(recipe.settings)
+    settings.pop("translator_url", None)  # an address may hold a password
+    data, dimensions = _fingerprint(train, dev), train.dimensions
+    if recipe.system_name in BUILT_IN and ranks_words(recipe.settings):
+        data, dimensions = value_digest([data, train.headwords, dev and dev.headwords]), {}
+    elif not dimensions:
+        raise InputError(f"{train.source}: holds no vectors, and this system predicts vectors")
+    inputs = describe_inputs(recipe, train, dev)
+    return Manifest(recipe.system_name, settings, train.language, dimensions, data, inputs=inputs)
+
+
+def _contents(folder: Path) -> list[Path]:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return [path for path in folder.iterdir() if not path.name.startswith(".")]
+    return []
+
+
+def _holds_work(place: Path) -> bool:
+    """A finished model, or something to resume. Format 1 trained in the model's folder itself."""
+    found = read_manifest(place)
+    others = set(_contents(place)) - {place / MANIFEST, place / UNFINISHED}
+    return bool(found and (found.finished or others))
+
+
+def _differences(
+    place: Path, wanted: Manifest, recipe: Recipe, train: Entries, dev: Entries | None
+) -> list[str]:
+    found = read_manifest(place)
+    assert found
+    free = _PLACE if found.finished else _PLACE | _DURATION
+    names = [] if is_same_system(found, recipe) else ["system"]
+    if found.data != wanted.data:
+        names.append("data" if set(found.dimensions) == set(wanted.dimensions) else "targets")
+    names += [
+        key
+        for key, value in wanted.settings.items()
+        if key not in free and found.settings.get(key, value) != value
+    ]
+    if names:
+        return names
+    if found.inputs is None:
+        return inputs_newer_than(place / MANIFEST, recipe, train, dev)
+    return changed_inputs(found.inputs, wanted.inputs or {}, recipe)
+
+
+def _fingerprint(*splits: Entries | None) -> str:
+    parts = [[split.fingerprint(), split.ids, split.glosses] for split in splits if split]
+    return value_digest(parts)

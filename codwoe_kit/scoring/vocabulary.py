@@ -1,0 +1,100 @@
+"""Finds each item's own word among ranked words, or among a vocabulary's vectors."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from codwoe_kit.arabic.word_keys import word_key
+from codwoe_kit.errors import InputError, listed
+from codwoe_kit.files import limits
+from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.word_vectors import WordVectors, load_vectors
+from codwoe_kit.scoring.parallel import share_out
+from codwoe_kit.scoring.ranking import (
+    BLOCK,
+    Floats,
+    Rows,
+    count_nearer,
+    dots,
+    find_directions,
+    to_unit,
+)
+
+COMMON = 2000
+
+_WORDS = 2048
+"""Prepared at once, so that no copy of a large vocabulary is made."""
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The candidate words with their vectors, commonest first. Make one with `load_vocabulary`."""
+
+    vectors: WordVectors
+    common: int = COMMON
+
+    def rows(self, words: Sequence[str], language: str) -> Rows:
+        """-1 for a word that it lacks."""
+        found = map(cache(partial(self.vectors.find, language=language)), words)
+        return np.array([-1 if row is None else row for row in found], np.intp)
+
+    def target(self, dimensions: Mapping[str, int]) -> str:
+        """The one whose space this is."""
+        size = self.vectors.matrix.shape[1]
+        fitting = [target for target, length in dimensions.items() if length == size]
+        if "sgns" in fitting or len(fitting) == 1:
+            return "sgns" if "sgns" in fitting else fitting[0]
+        sizes = listed(f"{target} has {length}" for target, length in dimensions.items())
+        raise InputError(
+            f"the vocabulary's vectors have {size} numbers, which must fit one target ({sizes})"
+        )
+
+    @cached_property
+    def signature(self) -> str:
+        digest = hashlib.sha256(json.dumps(list(self.vectors.rows)).encode())
+        digest.update(np.ascontiguousarray(self.vectors.matrix, "<f4").data)
+        return f"vocabulary:{digest.hexdigest()[:12]}|common:{self.common}"
+
+
+def load_vocabulary(path: str | Path, common: int = COMMON, kind: str | None = None) -> Vocabulary:
+    """From word2vec or GloVe vectors. The first `common` words count as the commonest."""
+    return Vocabulary(load_vectors(Path(path), kind), common)
+
+
+def rank_in_lists(lists: Sequence[Sequence[str]], answers: Sequence[str], language: str) -> Floats:
+    """How many guesses come before the answer. An absent one ranks after the longest list."""
+    key = cache(partial(word_key, language=language))
+    ranks = np.full(len(answers), float(limits.RANKED))
+    for row, (guesses, answer) in enumerate(zip(lists, answers, strict=True)):
+        if (wanted := key(answer)) in (keys := list(map(key, guesses))):
+            ranks[row] = keys.index(wanted)
+    return ranks
+
+
+def rank_in_vocabulary(predicted: Vectors, own: Rows, matrix: Vectors) -> Floats:
+    """How many other words are at least as near by cosine: all of them, if it has no own row."""
+    guesses = to_unit(predicted.astype(np.float64))
+    cosine = dots(guesses, to_unit(matrix[own].astype(np.float64)))
+    counts = []
+
+    def work(worker: int, workers: int) -> None:
+        as_near = np.zeros(len(guesses))
+        for first in range(worker * _WORDS, len(matrix), workers * _WORDS):
+            words = find_directions(matrix[first : first + _WORDS])
+            here = np.where(
+                own // _WORDS == first // _WORDS, words.of_item.take(own - first, mode="clip"), -1
+            )
+            for start in range(0, len(guesses), BLOCK):
+                block = slice(start, start + BLOCK)
+                as_near[block] += sum(
+                    count_nearer(guesses[block], here[block], cosine[block], words)
+                )
+        counts.append(as_near)
+
+    share_out(work, most=len(guesses) * len(matrix) // 2**26)
+    return np.where(own < 0, len(matrix), np.sum(counts, 0) - 1)

@@ -1,0 +1,1 @@
+"""The network parts and settings that systems are made of."""
