@@ -20,10 +20,10 @@ from benchmarks.ranker_trials import CACHE, Trial, encode, trials
 from benchmarks.systems import call
 from codwoe_kit import score
 from codwoe_kit.files.output.atomic import write_json
-from codwoe_kit.files.tasks import find_task
-from codwoe_kit.runs.pipeline import TaskData, read_task
+from codwoe_kit.runs.task_data import TaskData, read_task
 from codwoe_kit.scoring.statistics import paired_p_values
 from codwoe_kit.systems.ranker.tradeoff import mix
+from codwoe_kit.tracks.common.tasks import find_task
 
 TASKS = ("cross-lingual", "arabic")
 SEEDS = (0, 1, 2)
@@ -50,15 +50,13 @@ def compare(found: Iterable[Trial], folders: dict[str, Path], splits: TaskData) 
         best = min(others[target].values(), key=lambda result: result.means["rnk"])
         for name, predicted in {
             "ranker": trial.priced(mixer),
-            "ranker, rival set": trial.priced(mixer, f"{target}:{rival['MSE']}/{rival['cos']}"),
+            "ranker, rival set": trial.priced(mixer, (rival["MSE"], rival["cos"])),
             "ranker-rank-only": mix(trial.learn("ranker-rank-only"), trial.on_test),
         }.items():
             ours = score({target: predicted}, splits.gold).results[0]
-            units = splits.gold.units(ours.language, target)
+            units = splits.gold.resampling_clusters(ours.language, target)
             p = {
-                f"p {key}": paired_p_values(
-                    np.array([r.per_item[key] for r in (ours, best)]), units
-                )
+                f"p {key}": paired_p_values([r.per_item[key] for r in (ours, best)], units)
                 for key in ("rnk", "MSE", "cos")
             }
             reports[target]["ours"][name].append(ours.means | {k: v[0, 1] for k, v in p.items()})

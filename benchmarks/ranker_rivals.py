@@ -9,9 +9,9 @@ from benchmarks.measuring import CODWOE
 from benchmarks.systems import MINILM, TEAMS, WORDNET, call
 from codwoe_kit import Result, score
 from codwoe_kit.files.output.atomic import atomic_write, write_json
-from codwoe_kit.files.tasks import find_task
 from codwoe_kit.files.teams import UPLOAD
-from codwoe_kit.runs.pipeline import TaskData
+from codwoe_kit.runs.task_data import TaskData
+from codwoe_kit.tracks.common.tasks import find_task
 
 Scores = dict[str, float]
 

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,15 +52,16 @@ class Trial:
         with tempfile.TemporaryDirectory() as scratch:
             return train_mixer(self.space, evidence, vectors, settings, Path(scratch, "c"))[0]
 
-    def priced(self, mixer: Mixer, rival: str = "") -> Vectors:
+    def priced(self, mixer: Mixer, rival: Sequence[float] = ()) -> Vectors:
         """Test predictions at the price that dev chooses."""
-        truth, settings = {self.target: self.dev_vectors}, ranker.Settings(rival=rival)
-        choose_cosine_weight(mixer, self.on_dev, truth, self.vectors.mean(0), settings)
+        truth = {self.target: self.dev_vectors}
+        settings = ranker.Settings(rival={self.target: tuple(rival)} if rival else {})
+        choose_cosine_weight(mixer, self.on_dev, truth, self.vectors, settings)
         return mix(mixer, self.on_test)
 
     def curve(self, mixer: Mixer) -> Iterator[dict[str, float]]:
-        for care in np.linspace(0, 1, 11):
-            mixer.care.fill_(care)
+        for weight in np.linspace(0, 1, 11):
+            mixer.cosine_weight.fill_(weight)
             yield self._judge(mix(mixer, self.on_dev))
 
     def dev_rank(self, left_out: str = "^$") -> float:

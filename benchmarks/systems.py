@@ -15,10 +15,11 @@ from benchmarks.measuring import CODWOE, Command, print_table
 from benchmarks.tasks import ENCODER, codwoe_data
 from codwoe_kit.files.items.writing import write_entries
 from codwoe_kit.files.output.atomic import write_json
-from codwoe_kit.files.tasks import find_task
-from codwoe_kit.runs.pipeline import read_glosses
 from codwoe_kit.runs.prediction import load_trained
 from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.tracks import DEFAULT_TRACK
+from codwoe_kit.tracks.common.splits import read_questions
+from codwoe_kit.tracks.common.tasks import find_task
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDNET = "/usr/share/wordnet"
@@ -62,8 +63,8 @@ def measure(task: str, system: str, settings: Mapping[str, str]) -> Path:
     team = ["--team", system.replace("transformer", "baseline")]
     call([CODWOE, "run", *options, "--out", folder, *team])
     found = find_task(data)
-    model = load_trained(folder / "model", load_recipe(system, found.track, settings))
-    items = read_glosses(found.test or found.train)
+    model = load_trained(folder / "model", load_recipe(system, found.subtask, settings))
+    items = read_questions(found.test or found.train, DEFAULT_TRACK)
     started = time.perf_counter()
     model.predict(items)
     rate = len(items) / (time.perf_counter() - started)
@@ -95,7 +96,7 @@ def rows(folder: Path) -> Iterator[dict[str, str]]:
 
 def time_uwb() -> dict[str, str]:
     """The whole command, on as many Arabic training glosses as KSAA's test set has items."""
-    items = read_glosses(find_task(Path("tasks/arabic")).train).take(range(6410))
+    items = read_questions(find_task(Path("tasks/arabic")).train, DEFAULT_TRACK).take(range(6410))
     with tempfile.TemporaryDirectory() as scratch:
         glosses, out = Path(scratch, "glosses.json"), Path(scratch, "upload.json")
         write_entries(glosses, items)

@@ -3,10 +3,11 @@
 from codwoe_kit.arabic.normalising import normalise
 from codwoe_kit.arabic.stemming import Stemmer, load_stemmer
 from codwoe_kit.errors import GoldError, InputError
-from codwoe_kit.scoring.checking import check_format
-from codwoe_kit.scoring.gold import Gold, load_gold
-from codwoe_kit.scoring.scores import Result, Scores, score
+from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary, load_vocabulary
+from codwoe_kit.tracks.common.checking import check_format
+from codwoe_kit.tracks.common.gold import Gold, load_gold
+from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.version import __version__
 
 __all__ = [

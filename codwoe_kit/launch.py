@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
@@ -54,14 +54,12 @@ def exiting_on_signals() -> Iterator[None]:
             signal.signal(each, signal.SIG_DFL)
 
 
-def follow_parent() -> None:
+def follow_parent(until_orphaned: Callable[[], object]) -> None:
     """In a worker process: leave signals to the parent, and end when it does, however it ends."""
-    from multiprocessing import parent_process
 
     def watch() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
+        until_orphaned()
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for each in _ENDINGS:

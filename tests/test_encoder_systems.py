@@ -152,17 +152,17 @@ def test_a_time_limit_stops_the_training(run):
 
 
 def test_a_trailing_comma_names_no_encoder():
-    assert load_recipe("abed", "rd", {"encoder": "a/b, "}).settings.remark("rd") == "encoder b"
+    assert load_recipe("ranker", "rd", {"encoder": "a/b, "}).settings.remark(False) == "encoder b"
 
 
 def test_recipes_hold_the_published_settings():
     rosetta = load_recipe("rosetta-stone").settings
-    assert [name.split("/")[0] for name in rosetta.encoders] == [
+    assert [name.split("/")[0] for name in rosetta.encoder] == [
         *("CAMeL-Lab", "CAMeL-Lab", "UBC-NLP", "aubmindlab")
     ]
     assert (rosetta.epochs, rosetta.batch_size, rosetta.learning_rate) == (20, 128, 1e-4)
-    assert load_recipe("abed", "rd").settings.changes == ["deletion", "swapping"]
-    assert load_recipe("abed", "clrd").settings.changes == list(CHANGES)
+    assert load_recipe("abed", "rd").settings.augmentations == ("deletion", "swapping")
+    assert load_recipe("abed", "clrd").settings.augmentations == list(CHANGES)
 
 
 def test_translate_then_predict(codwoe, run, server):

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from codwoe_kit import load_gold, score
 from codwoe_kit.scoring import ranking
-from codwoe_kit.scoring.metrics import METRICS
+from codwoe_kit.tracks import METRICS
 from tests.support import SHARED, exact_places, read, write
 
 

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit import score
-from codwoe_kit.systems.ranker.estimates import FittedEstimators
 from codwoe_kit.systems.ranker.ridge import FOLDS, Ridge
 from codwoe_kit.systems.ranker.space import smooth_rank
 from codwoe_kit.training import loop
@@ -163,9 +162,3 @@ def test_a_hard_smooth_rank_is_the_scorers(seed):
     guesses, units = torch.nn.functional.normalize(torch.randn(2, 40, 5).double(), dim=2)
     exact = score({"t": guesses.numpy()}, {"t": units.numpy()}).results[0].per_item["rnk"]
     np.testing.assert_allclose(smooth_rank(guesses, units, 1e-9), exact - 0.5 / 40, atol=1e-9)
-
-
-def test_a_model_stored_without_the_kernel_still_predicts(run, toy_task, monkeypatch):
-    monkeypatch.setattr(FittedEstimators, "set_landmarks", lambda *_: None)
-    assert run(toy_task).status == 0
-    assert scores("run")["rnk"] < 0.15

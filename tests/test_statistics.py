@@ -7,12 +7,13 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 
 from codwoe_kit import load_gold
-from codwoe_kit.scoring.statistics import holm, intervals, letters, paired_p_values
+from codwoe_kit.scoring.metrics import mean
+from codwoe_kit.scoring.statistics import bootstrap, holm, intervals, letters, paired_p_values
 
 
 def test_intervals_agree_with_scipys():
     values = np.random.default_rng(0).exponential(size=(2, 400))
-    ours = intervals(values, np.arange(400), resamples=20_000)
+    ours = intervals(bootstrap(values, [mean] * 2, np.arange(400), resamples=20_000))
     theirs = stats.bootstrap([values], np.mean, axis=1, method="percentile", rng=1)
     assert pytest.approx(np.array(theirs.confidence_interval), abs=0.004) == ours.T
 
@@ -44,7 +45,7 @@ def test_coverage_is_95_percent_where_resampling_single_items_falls_short():
     values, word = senses(np.random.default_rng(0), 2000)
     coverage = {}
     for name, units in (("words", word), ("items", np.arange(len(word)))):
-        low, high = intervals(values, units).T
+        low, high = intervals(bootstrap(values, [mean] * len(values), units)).T
         coverage[name] = np.mean((low <= 0.5) & (high >= 0.5))
     print(coverage)
     assert 0.935 < coverage["words"] < 0.965
@@ -65,6 +66,6 @@ def test_two_teams_share_a_letter_exactly_if_they_are_alike(noise):
     assert [[bool(one & two) for two in groups] for one in groups] == alike.tolist()
 
 
-def test_a_unit_is_a_word_but_zero_vectors_are_not_one():
+def test_a_cluster_is_a_word_but_zero_vectors_are_not_one():
     gold = load_gold({"v": [[1, 0], [0, 0], [1, 0], [0, 0], [0, 1]]}, language="ar")
-    assert gold.units("ar", "v").tolist() == [0, 1, 0, 2, 3]
+    assert gold.resampling_clusters("ar", "v").tolist() == [0, 1, 0, 2, 3]

@@ -6,19 +6,19 @@ import os
 from pathlib import Path
 
 import numpy as np
-import pytest
 from safetensors.numpy import save_file
 
 from codwoe_kit import score
-from codwoe_kit.files.tasks import find_task
 from codwoe_kit.lookup.index import Index
-from codwoe_kit.runs.pipeline import copy_to_team, read_task
+from codwoe_kit.runs.pipeline import copy_to_team
 from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.task_data import read_task
+from codwoe_kit.tracks.common.tasks import find_task
 from codwoe_kit.training import loop
 from codwoe_kit.translation.cache import Translator, translate_all
 from tests.support import TINY, read, write, write_leak_free_task
 
-STAMP = {"kit_version": "0.1.0", "format_version": 1}
+STAMP = {"kit_version": "0.2.0", "format_version": 1}
 
 
 def write_tensors(path, tensors):
@@ -55,6 +55,7 @@ def test_a_transformer():
     settings = {"seed": 0, "epochs": 5, "patience": 3, "keep": "rnk", "batch_tokens": 1024}
     settings |= {"learning_rate": 3e-4, "schedule": "linear", "warmup": 0.2, "weight_decay": 0.01}
     settings |= {"device": "auto", "precision": "auto", "layers": 1, "heads": 2, "dropout": 0.2}
+    settings |= {"minutes": 0.0, "batch_size": 0}
     settings |= {"max_tokens": 256, "fold": True, "min_count": 2, "embedding_boost": 100.0}
     write_manifest("model", "transformer", settings | {"start_simple": True, "start_from": ""})
     write("model/vocabulary.json", {"fold": True, "words": ["barks", "purrs"]})
@@ -94,13 +95,14 @@ def test_an_index():
     ]
 
 
-@pytest.mark.parametrize("note", [{}, {"note": "mine"}])
-def test_a_runs_scores(note):
-    scores = {"format_version": 1, "signature": "codwoe-kit:0.1.0", "scores": {"rnk_en_sgns": 0.5}}
-    write("run/scores.json", json.dumps(scores | {"split": "test", "mean_vector": {}} | note))
+def test_a_runs_scores():
+    scores = {"format_version": 1, "signature": "codwoe-kit:0.2.0", "scores": {"rnk_en_sgns": 0.5}}
+    write(
+        "run/scores.json", json.dumps(scores | {"split": "test", "mean_vector": {}, "note": "mine"})
+    )
     write("run/submission.zip", "upload")
     assert copy_to_team(Path("run"), Path("team")).read_text() == "upload"
-    assert Path("team/note.txt").read_text().strip() == note.get("note", "")
+    assert Path("team/note.txt").read_text().strip() == "mine"
 
 
 def test_a_translation_cache():

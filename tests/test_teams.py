@@ -68,9 +68,12 @@ def test_a_lone_system_file_may_import_its_neighbours(codwoe, toy_task):
     [
         (OWN.format(train="1 / 0", predict=ONES), "line 3: 1 / 0\n  ZeroDivisionError"),
         (OWN.format(train="pass", predict="oops"), "NameError"),
-        (OWN.format(train="pass", predict="[]"), "must return a dict whose 'sgns' is an array"),
-        (OWN.format(train="pass", predict=ONES.replace("* n", "* 2")), "50 x 16 numbers"),
-        (OWN.format(train="pass", predict=ONES.replace("[1]", "[1e999]")), "holds NaN, Infinity"),
+        (OWN.format(train="pass", predict="[]"), "must return a dict with the keys sgns, electra"),
+        (
+            OWN.format(train="pass", predict=ONES.replace("* n", "* 2")),
+            "expected 16 numbers (50 items",
+        ),
+        (OWN.format(train="pass", predict=ONES.replace("[1]", "[1e999]")), "'sgns' holds Infinity"),
         ("def train(:", "SyntaxError"),
         ("import no_such_thing", "No module named 'no_such_thing'"),
         ("def train(): pass", "defines no function 'load'"),

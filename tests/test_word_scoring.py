@@ -131,7 +131,7 @@ def test_each_side_must_hold_what_the_other_needs():
         score(ranked(), unnamed)
     both = [row | each for row, each in zip(unnamed, ranked(), strict=True)]
     assert "the gold lacks a 'word'" in score(both, unnamed).notes[0]
-    with pytest.raises(InputError, match="no ranked 'words', and the gold holds no vectors"):
+    with pytest.raises(InputError, match=r"no ranked words \(keys found: id, sgns"):
         score(unnamed, only(GOLD, "id", "word"))
     with pytest.raises(GoldError, match="needs a 'word'"):
         score(unnamed, unnamed, vocabulary=load_vocabulary(write("v.txt", VOCABULARY)))
@@ -151,6 +151,7 @@ def test_a_board_ranks_words_in_a_table_of_their_own(codwoe, rule):
     assert [(row["place"], row["team"], row["scores"]["median_rank"]) for row in words["rows"]] == [
         (1, "words", 0),
         (2, "both", 26),
+        (None, "commonest words", 1.5),
     ]
 
 

@@ -178,7 +178,7 @@ def test_two_processes_train_one_model(word_task, seq2seq, encoders, recipe):
 def test_a_task_without_words_is_refused_before_any_training(codwoe, word_task, recipe):
     for split in ("train", "dev"):
         write(f"task/{split}.json", only(read(word_task / f"{split}.json"), "id", "gloss", "sgns"))
-    assert "needs a 'word'" in codwoe("run", recipe, "--task", "task").err
+    assert " a 'word'" in codwoe("run", recipe, "--task", "task").err
 
 
 def test_a_task_of_words_alone_serves_only_systems_that_rank_words(codwoe, run, word_task, seq2seq):

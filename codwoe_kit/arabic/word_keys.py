@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from codwoe_kit.arabic.normalising import WORD, normalise, strip_marks
 
@@ -77,6 +78,14 @@ def loose_key(text: str, language: str = "") -> str:
         key = key.replace("\u0302", "") if _code(language) == "tr" else key
         key = unicodedata.normalize("NFC", key).replace("\u0901", "\u0902")
     return " ".join(WORD.findall(key))
+
+
+def distinct_words(words: Iterable[str], language: str) -> list[str]:
+    """The first spelling of each."""
+    found: dict[str, str] = {}
+    for word in words:
+        found.setdefault(word_key(word, language), word)
+    return [word for key, word in found.items() if key]
 
 
 def _key(text: str, language: str) -> str:

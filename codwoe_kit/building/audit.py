@@ -11,13 +11,13 @@ import numpy as np
 from codwoe_kit.building.headword_forms import find_headword
 from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, vector_keys
 from codwoe_kit.errors import EXAMPLES, listed
-from codwoe_kit.files.items.entries import Entries, checked_entries
-from codwoe_kit.files.items.unchecked import peek_items, read_unchecked
-from codwoe_kit.files.sources import Source
-from codwoe_kit.files.tasks import Task
+from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries, outline, read_entries
+from codwoe_kit.files.items.unchecked import peek_items
+from codwoe_kit.tracks.common.tasks import Task
 
 ENTRY = "headword and gloss"
 """What two items share if one is a copy of the other."""
+_TEXTS = (*HEADWORD_KEYS, "gloss", "step")
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,10 @@ class Audit:
 
 def audit_task(task: Task) -> Audit:
     sources = {"train": task.train, "dev": task.dev, "test": task.gold or task.test}
-    splits = {name: _read(source) for name, source in sources.items() if source}
+    splits = {name: read_entries(source, _TEXTS) for name, source in sources.items() if source}
     audit = Audit({name: len(entries) for name, entries in splits.items()})
-    headword = "arword" if task.track == "clrd" else "word"
-    gloss_language = "en" if task.track == "clrd" else task.language
-    keys = _keys(splits, headword, task.language, gloss_language)
+    gloss_language = "en" if task.cross_lingual else task.language
+    keys = _keys(splits, task.language, gloss_language)
 
     def report(check: str, split: str, flags: Sequence[bool]) -> None:
         ids = [name for name, flag in zip(splits[split].ids, flags, strict=True) if flag]
@@ -65,7 +64,7 @@ def audit_task(task: Task) -> Audit:
             ]
             report("headword in gloss", name, found)
         if "headword" not in keys[name]:
-            audit.notes.append(f"{name} has no '{headword}', so its headwords are not checked")
+            audit.notes.append(f"{name} has no 'word', so its headwords are not checked")
         for target, vectors in entries.vectors.items():
             report(f"zero {target} vector", name, [not row.any() for row in vectors])
             report(
@@ -88,25 +87,26 @@ def audit_task(task: Task) -> Audit:
         audit.notes.append("irregular forms of headwords are found only with the build extra")
     if not any(any(entries.texts["step"]) for entries in splits.values()):
         audit.notes.append("the task does not record fallback steps")
-    if task.test and (extra := sorted(set(peek_items(task.test).keys) - {"id", "gloss"})):
-        audit.notes.append(f"{task.test.name} holds more than ids and glosses: {listed(extra)}")
+    if task.test:
+        first = peek_items(task.test, task.track.public)
+        if extra := sorted(
+            set(first.keys) - {"id", *outline(first).only(task.track.public).columns}
+        ):
+            public = f"ids and {task.track.wording.questions}"
+            audit.notes.append(f"{task.test.name} holds more than {public}: {listed(extra)}")
     return audit
 
 
-def _read(source: Source) -> Entries:
-    table = read_unchecked(source, ("word", "arword", "gloss", "step"))
-    return checked_entries(table, table.dimensions() or None)
-
-
 def _keys(
-    splits: Mapping[str, Entries], headword: str, language: str, gloss_language: str
+    splits: Mapping[str, Entries], language: str, gloss_language: str
 ) -> dict[str, dict[str, Keys]]:
     """For each split, what its items may have in common with others."""
 
     def joined(key: str) -> list[str]:
         return [text or "" for entries in splits.values() for text in entries.texts[key]]
 
-    glosses, headwords = joined("gloss"), headword_keys(joined(headword), language)
+    words = [word for entries in splits.values() for word in entries.headwords]
+    glosses, headwords = joined("gloss"), headword_keys(words, language)
     definitions = definition_keys(joined("word"), glosses, gloss_language)
     as_written = ([key for key in keys if isinstance(key, str)] for keys in definitions)
     pairs = zip(headwords, as_written, strict=True)

@@ -19,10 +19,10 @@ from codwoe_kit.building.saving import as_entries, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.splits import HELD_OUT_SHARE, split_apart, split_at_random
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.items.entries import read_entries
+from codwoe_kit.files.items.entries import HEADWORD_KEYS, read_entries
 from codwoe_kit.files.output.build_cache import BuildCache
-from codwoe_kit.files.tasks import find_task
 from codwoe_kit.files.word_vectors import Float32s, WordVectors
+from codwoe_kit.tracks.common.tasks import find_task
 
 if TYPE_CHECKING:
     from codwoe_kit.building.contextual import HeadwordEncoder
@@ -57,13 +57,11 @@ class Summary:
 def held_out_headwords(folder: Path) -> set[str]:
     """Of another task's dev and test splits."""
     task = find_task(folder)
-    key = "arword" if task.track == "clrd" else "word"
     found = set()
-    for source in (task.dev, task.gold or task.test):
-        headwords = read_entries(source, [key], vectors=False).texts[key] if source else []
-        if source and not all(headwords):
-            raise InputError(f"{source.name}: has no '{key}', so its words cannot be kept out")
-        found |= {loose_key(word or "", task.language) for word in headwords}
+    for source in filter(None, (task.dev, task.gold or task.test)):
+        split = read_entries(source, HEADWORD_KEYS, vectors=False)
+        words = split.every_headword("to keep its words out")
+        found |= {loose_key(word, task.language) for word in words}
     return found
 
 

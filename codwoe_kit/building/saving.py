@@ -10,13 +10,15 @@ import tomli_w
 
 from codwoe_kit.building.senses import Rejected, Sense, tidy
 from codwoe_kit.building.splits import Splits
+from codwoe_kit.files.candidates import CANDIDATES_FILE, candidates_as_json
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.writing import write_entries
-from codwoe_kit.files.output.atomic import atomic_write
+from codwoe_kit.files.output.atomic import atomic_write, write_text
 from codwoe_kit.files.output.ownership import Purpose
 from codwoe_kit.files.spreadsheets import write_rows
-from codwoe_kit.files.tasks import FORMAT_VERSION
+from codwoe_kit.tracks import track_of
+from codwoe_kit.tracks.common.tasks import CROSS_LINGUAL, FORMAT_VERSION
 from codwoe_kit.version import __version__
 
 REJECTED = "rejected.csv"
@@ -63,11 +65,12 @@ def save_task(
 
     So it says nothing of the word, and no other task has it.
     """
+    track = track_of(entries)
     header = {
         "format_version": FORMAT_VERSION,
         "kit_version": __version__,
         "language": entries.language,
-        "track": "clrd" if "arword" in entries.texts else "rd",
+        "track": CROSS_LINGUAL if "arword" in entries.texts else track.subtask,
         "targets": entries.dimensions,
         "items": {name: len(rows) for name, rows in splits.items()},
     }
@@ -79,8 +82,11 @@ def save_task(
             split = replace(entries.take(rows), ids=ids)
             if name == "test":
                 write_entries(draft / "test.gold.json", split)
-                split = replace(split, vectors={}, texts={"gloss": split.glosses})
+                split = split.only(track.public)
             write_entries(draft / f"{name}.json", split)
+        if track.candidates:
+            used = [entries.take(rows) for rows in splits.values()]
+            write_text(draft / CANDIDATES_FILE, candidates_as_json(track.candidates(used)))
         write_rejected(draft / REJECTED, rejected)
         (draft / "task.toml").write_text(tomli_w.dumps({**header, **description}), encoding="utf-8")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, listed, plural
 from codwoe_kit.files.output.atomic import check_new_file
-from codwoe_kit.files.tasks import Task, describe, find_task
 from codwoe_kit.files.text import read_text
+from codwoe_kit.tracks.common.tasks import Task, describe, find_task
 
 log = logging.getLogger(__name__)
 
@@ -72,8 +72,9 @@ def execute(args: argparse.Namespace) -> None:
     print(f"{args.out}: practice from {start}, test from {test_start} to {end} (UTC)")
     print("It holds the test gold: upload it to Codabench, and give it to no one else.")
     print(
-        f"{test_inputs}: the test glosses. Teams can download whatever a phase holds, so attach\n"
-        f"it only on {test_start}: add it under Resources as a dataset of the type Public Data,\n"
+        f"{test_inputs}: the test {task.track.wording.questions}.\n"
+        "Teams can download whatever a phase holds, so attach it only on that phase's first day,\n"
+        f"{test_start}: add it under Resources as a dataset of the type Public Data,\n"
         "then choose it under Edit > Phases > Test > Public Data, and save."
     )
 

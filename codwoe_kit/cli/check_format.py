@@ -6,7 +6,7 @@ import logging
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, plural, safe_excerpt
-from codwoe_kit.scoring.checking import check_format
+from codwoe_kit.tracks.common.checking import check_format
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def execute(args: argparse.Namespace) -> None:
     if args.json:
         files = [
             {"file": f.source, "language": f.language, "items": len(f), "targets": f.dimensions}
-            | ({"words": max(map(len, f.ranked))} if f.ranked else {})
+            | {key: max(map(len, lists)) for key, lists in f.lists.items()}
             for f in submission.files
         ]
         print(json.dumps({"ok": True, "files": files, "notes": submission.notes}, indent=1))
@@ -44,7 +44,9 @@ def execute(args: argparse.Namespace) -> None:
         print(f"  {plural(len(file), 'item')}, language '{file.language}'")
         for target, length in file.dimensions.items():
             print(f"  {safe_excerpt(target)}: {plural(length, 'number')} each")
-        if file.ranked:
-            print(f"  words: up to {max(map(len, file.ranked)):,} each")
+        for target, lists in file.lists.items():
+            print(f"  {target}: up to {max(map(len, lists)):,} each")
+        for target in file.texts:
+            print(f"  {target}: one text each")
     if not args.test:
         log.info("note: add --test TEST_FILE to check the ids against the test items")

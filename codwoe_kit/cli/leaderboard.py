@@ -10,8 +10,8 @@ from codwoe_kit.errors import InputError, safe_excerpt
 from codwoe_kit.files.output.atomic import check_writable
 from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.files.split_names import split_named
-from codwoe_kit.files.tasks import OWN_ID, find_task
-from codwoe_kit.scoring.gold import load_gold, read_gold
+from codwoe_kit.tracks.common.gold import load_gold, read_gold
+from codwoe_kit.tracks.common.tasks import OWN_ID, find_task
 
 if TYPE_CHECKING:
     from codwoe_kit.leaderboard.scored_uploads import ScoredUploads

@@ -73,8 +73,9 @@ def _evaluate(args: argparse.Namespace) -> None:
     known = {word_key(word, index.language) for word in index.lexicon.words}
     if absent := sum(word_key(word, index.language) not in known for word, _ in pairs):
         log.info(f"note: the index lacks the word of {plural(absent, 'description')}")
-    scores = evaluate(index, pairs, args.k or limits.RANKED)
+    result = evaluate(index, pairs, args.k or limits.RANKED)
     if args.json:
-        print(json.dumps({"items": len(pairs), "not_in_index": absent, "scores": scores}, indent=1))
+        report = {"items": len(pairs), "not_in_index": absent, "scores": result.means}
+        print(json.dumps(report, indent=1))
     else:
-        print(plain_table([{"items": str(len(pairs))} | cells(scores)], labels=()))
+        print(plain_table([{"items": str(len(pairs))} | cells(result)], labels=()))

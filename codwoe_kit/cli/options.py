@@ -8,9 +8,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from codwoe_kit.arabic.word_keys import distinct_words
 from codwoe_kit.errors import safe_excerpt
-from codwoe_kit.files.tasks import TRACKS
 from codwoe_kit.scoring.vocabulary import COMMON, Vocabulary, load_vocabulary
+from codwoe_kit.tracks.common.tasks import SUBTASKS
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +91,7 @@ def add_commands(parser: argparse.ArgumentParser, modules: Mapping[str, ModuleTy
 
 def add_task_choice(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lang", help="the language, where the folder holds several tasks")
-    parser.add_argument("--track", choices=TRACKS, help="the track, likewise")
+    parser.add_argument("--track", choices=SUBTASKS, help="the track, likewise")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -142,22 +143,14 @@ def add_candidates(parser: argparse.ArgumentParser) -> None:
         "--words",
         type=path,
         metavar="FILE",
-        help="the candidates of a model that ranks words (default: train's and dev's headwords)",
+        help="the candidates of a model that ranks words (default: the task's)",
     )
 
 
-def candidates_from(words: Path | None, language: str, ranks_words: bool) -> list[str]:
-    from codwoe_kit.files.ranked import distinct_words
+def candidates_from(words: Path | None, language: str) -> list[str]:
     from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 
-    if words:
-        return distinct_words(read_word_list(words), language)
-    if ranks_words:
-        log.info(
-            "note: it ranks only train's and dev's headwords, and a leak-free test set has none "
-            "of them; --words FILE gives it other candidates"
-        )
-    return []
+    return distinct_words(read_word_list(words), language) if words else []
 
 
 def add_vectors_format(parser: Parser) -> None:

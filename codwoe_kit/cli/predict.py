@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError
+from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.output.atomic import check_writable, is_special
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import one_source
+from codwoe_kit.tracks.common.splits import read_questions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,20 +49,19 @@ def predict_file(
 ) -> None:
     from codwoe_kit.files.items.writing import PREDICTIONS, write_entries
     from codwoe_kit.files.manifests import finished_manifest
-    from codwoe_kit.runs.pipeline import read_glosses
     from codwoe_kit.runs.prediction import load_model
     from codwoe_kit.runs.recipes import load_recipe
 
     check_output(out, PREDICTIONS, [items, words or items])
     if not is_special(out):
         check_writable(out.resolve().parent)
-    glosses = read_glosses(one_source(items))
-    manifest = finished_manifest(model)
-    if words and manifest.dimensions:
-        raise InputError(f"{model}: predicts vectors, so --words does not apply")
-    candidates = options.candidates_from(words, manifest.language, not manifest.dimensions)
+    source, candidates = (
+        one_source(items),
+        options.candidates_from(words, finished_manifest(model).language),
+    )
+    peek_items(source)  # a wrong file is refused before the model is opened
     loaded = load_model(model, overrides, load_recipe(system) if system else None, candidates)
-    predicted = loaded.predict(glosses)
+    predicted = loaded.predict(read_questions(source, loaded.track))
     with all_or_nothing() as outputs:
         write_entries(outputs.draft(out, PREDICTIONS), predicted)
     print(out)

@@ -9,11 +9,13 @@ from codwoe_kit.cli.predict import predict_file
 from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.files.sources import one_source
-from codwoe_kit.files.tasks import track_of
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.scoring.gold import read_gold
 from codwoe_kit.scoring.report import as_table
-from codwoe_kit.scoring.scores import score
+from codwoe_kit.tracks import DEFAULT_TRACK
+from codwoe_kit.tracks.common.gold import read_gold
+from codwoe_kit.tracks.common.scoring import score
+from codwoe_kit.tracks.common.splits import read_questions
+from codwoe_kit.tracks.common.tasks import Task, is_cross_lingual
 
 log = logging.getLogger(__name__)
 
@@ -56,13 +58,12 @@ def execute(args: argparse.Namespace) -> None:
 
     from codwoe_kit.files.items.writing import PREDICTIONS
     from codwoe_kit.files.manifests import MANIFEST
-    from codwoe_kit.runs.pipeline import read_glosses
     from codwoe_kit.runs.prediction import load_model
 
     first, *_ = [peek_items(one_source(file)) for file in files]
     ksaa = first.ids[0].count(".") == 1
     trained = [path.parent.name for path in sorted(args.save_dir.glob(f"*/{MANIFEST}"))]
-    choices = list(first.dimensions()) if args.do_train else trained
+    choices = list(first.dimensions) if args.do_train else trained
     usual = "electra" if ksaa else "sgns"
     target = args.target_arch or (usual if usual in choices or not choices else choices[0])
     folder = args.save_dir / target
@@ -76,13 +77,14 @@ def execute(args: argparse.Namespace) -> None:
         predict_file(folder, args.test_file, out, {"device": args.device})
     if args.do_eval and is_main_process():
         dev = one_source(args.dev_file)
-        predicted = load_model(folder, {"device": args.device}).predict(read_glosses(dev))
-        print(as_table({"": score(predicted.vectors, read_gold([dev]))}))
+        model = load_model(folder, {"device": args.device})
+        predicted = model.predict(read_questions(dev, model.track))
+        print(as_table({"": score(predicted.columns, read_gold([dev]))}))
 
 
 def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
-    from codwoe_kit.runs.pipeline import read_training
     from codwoe_kit.runs.recipes import load_recipe
+    from codwoe_kit.runs.task_data import read_training
     from codwoe_kit.runs.training import train_model
 
     settings = {"device": args.device}
@@ -90,8 +92,8 @@ def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
         settings["max_tokens"] = str(args.max_len)
     if args.resume_train and args.resume_train.resolve() != args.save_dir.resolve():
         settings["start_from"] = str(args.resume_train / target)
-    source = one_source(args.train_file)
-    recipe = load_recipe(args.recipe, track_of(source), settings | args.set)
-    train, dev = read_training(source, args.dev_file and one_source(args.dev_file), [target])
-    train_model(recipe, train, dev, folder, overwrite=args.overwrite)
+    train, dev = one_source(args.train_file), args.dev_file and one_source(args.dev_file)
+    task = Task("", peek_items(train).language, DEFAULT_TRACK, is_cross_lingual(train), train, dev)
+    recipe = load_recipe(args.recipe, task.subtask, settings | args.set)
+    train_model(recipe, read_training(task, [target]), folder, overwrite=args.overwrite)
     log.info(f"The model is in {folder}")

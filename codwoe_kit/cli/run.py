@@ -8,8 +8,8 @@ from pathlib import Path
 from shlex import quote
 
 from codwoe_kit.cli import options
-from codwoe_kit.files.tasks import find_task
 from codwoe_kit.scoring.report import as_table
+from codwoe_kit.tracks.common.tasks import find_task
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.files.teams import UPLOAD
-    from codwoe_kit.runs.pipeline import read_task, run
+    from codwoe_kit.runs.pipeline import run
     from codwoe_kit.runs.recipes import load_recipe
-    from codwoe_kit.systems.interface import ranks_words
+    from codwoe_kit.runs.task_data import read_task
 
     task = find_task(args.task, args.lang, args.track)
-    recipe = load_recipe(args.system, task.track, args.set)
+    recipe = load_recipe(args.system, task.subtask, args.set)
     folder = args.out or Path("runs", task.name, recipe.name)
     team_folder = args.team and Path("submissions", args.team, task.name)
     if team_folder and team_folder.resolve() == folder.resolve():
@@ -46,7 +46,7 @@ def execute(args: argparse.Namespace) -> None:
         folder,
         overwrite=args.overwrite,
         vocabulary=options.vocabulary_from(args),
-        candidates=options.candidates_from(args.words, task.language, ranks_words(recipe.settings)),
+        candidates=options.candidates_from(args.words, task.language),
         team_folder=team_folder,
     )
     if result is None:
@@ -57,12 +57,8 @@ def execute(args: argparse.Namespace) -> None:
         return
     reason = "" if task.gold else " (the test gold is not at hand)"
     print(f"\nScores on {result.split}{reason}:\n")
-    vectors = any(key in result.scores for key in result.mean_vector)
-    print(
-        as_table(
-            {recipe.name: result.scores} | ({"mean vector": result.mean_vector} if vectors else {})
-        )
-    )
+    wording, first = recipe.track.wording, recipe.track.deciding[0]
+    print(as_table({recipe.name: result.scores, wording.reference: result.reference}))
     if result.note:
         print(f"\n{recipe.name}: {result.note}")
     print(f"\nUpload: {upload} (answers {splits.items.source})", flush=True)
@@ -75,7 +71,8 @@ def execute(args: argparse.Namespace) -> None:
         "\nNext:\n"
         f"  check it   codwoe check-format {quote(str(upload))} --test {given}\n"
         f"  beat it    codwoe run {quote(args.system)} {where} --out {trial} --set KEY=VALUE\n"
-        f"  Lower rank wins{'; chance is 0.5' * vectors}. The pages in docs/ list the settings."
+        f"  {'Lower' if first.lower_is_better else 'Higher'} {first.title} wins. {wording.caveat}\n"
+        "  The pages in docs/ list the settings."
     )
 
 

@@ -8,16 +8,17 @@ from itertools import chain
 from pathlib import Path
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import UploadError
+from codwoe_kit.errors import UploadError, listed
 from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.split_names import split_named
-from codwoe_kit.scoring.gold import LABELS
-from codwoe_kit.scoring.metrics import METRICS
-from codwoe_kit.scoring.report import SCORES_FILE, as_json, as_table, remove_scores, write_scores
-from codwoe_kit.scoring.scores import score_checked
-from codwoe_kit.scoring.two_cores import read_files
+from codwoe_kit.scoring.report import as_json, as_table
+from codwoe_kit.tracks import METRICS
+from codwoe_kit.tracks.common.gold import LABELS
+from codwoe_kit.tracks.common.parallel_read import read_files
+from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
+from codwoe_kit.tracks.common.scoring import score_checked
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +46,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="also write the scores here; a folder means scores.txt in it",
     )
+    on_request = listed(key for key, metric in METRICS.items() if not metric.default)
     parser.add_argument(
         "--metrics",
         type=_metrics,
         metavar="A,B",
-        help=f"from {', '.join(METRICS)}, or all (default: all but rnk_strict and L2)",
+        help=f"from {', '.join(METRICS)}, or all (default: all but {on_request})",
     )
     parser.add_argument(
         "--by",

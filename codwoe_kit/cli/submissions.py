@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import InputError, collecting, listed, safe_excerpt
-from codwoe_kit.files.tasks import find_task
 from codwoe_kit.files.teams import RECIPE, SYSTEM
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.tracks.common.tasks import find_task
 
 if TYPE_CHECKING:
     from codwoe_kit.runs.team_runs import TeamRun
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.runs.pipeline import read_task
+    from codwoe_kit.runs.task_data import read_task
     from codwoe_kit.runs.team_runs import TeamRun
 
     task = find_task(args.task, args.lang, args.track)

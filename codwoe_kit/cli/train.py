@@ -3,8 +3,8 @@
 import argparse
 
 from codwoe_kit.cli import options
-from codwoe_kit.files.tasks import find_task
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.tracks.common.tasks import find_task
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,13 +13,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.runs.pipeline import read_training
     from codwoe_kit.runs.recipes import load_recipe
+    from codwoe_kit.runs.task_data import read_training
     from codwoe_kit.runs.training import train_model
 
     task = find_task(args.task, args.lang, args.track)
-    recipe = load_recipe(args.system, task.track, args.set)
-    train, dev = read_training(task.train, task.dev, args.target)
-    train_model(recipe, train, dev, args.out, overwrite=args.overwrite)
+    recipe = load_recipe(args.system, task.subtask, args.set)
+    train_model(recipe, read_training(task, args.target), args.out, overwrite=args.overwrite)
     if is_main_process():
         print(args.out)

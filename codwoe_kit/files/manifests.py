@@ -16,8 +16,6 @@ FORMAT_VERSION = 2
 MANIFEST = "model.json"
 UNFINISHED = "training.unfinished"
 """The subfolder that a training works in."""
-CANDIDATES = "candidates.json"
-"""The headwords of train and dev, for a system that ranks words."""
 MODEL_FILES = Purpose("part of a model", recorded=True, keep_edited=False)
 
 
@@ -27,7 +25,7 @@ class Manifest:
     settings: dict[str, Any]
     language: str
     dimensions: dict[str, int]
-    """Empty if it ranks words."""
+    """Empty if it chooses among candidates."""
     data: str
     """A fingerprint of the training and dev items."""
     finished: bool = False

@@ -1,5 +1,6 @@
 """Finds the JSON files in whatever was handed in: a file, a folder or an archive."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,8 @@ from codwoe_kit.files.archives import (
     unpacked_name,
     unpacked_size,
 )
+
+PathLike = str | os.PathLike[str]
 
 SUFFIXES = {".json", ".jsonl", ".ndjson"}
 

@@ -1,10 +1,13 @@
 """What the words in a file's name say of its place in a task."""
 
 import re
+from contextlib import suppress
 from pathlib import Path, PurePath
 
+from codwoe_kit.errors import InputError
 from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
-from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.files.items.unchecked import peek_items
+from codwoe_kit.files.sources import SUFFIXES, one_source
 
 _SPLITS = {"train": "train", "training": "train", "test": "test"}
 _SPLITS |= dict.fromkeys(("dev", "val", "valid", "validation"), "dev")
@@ -48,3 +51,17 @@ def name_words(path: PurePath) -> list[str]:
 def files_of_same_task(path: Path) -> list[Path]:
     files = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
     return [f for f in files if format_suffix(f) in SUFFIXES and task_words(f) == task_words(path)]
+
+
+def is_task_name(path: Path) -> bool:
+    """Whether a file of this name would be taken for gold, or for a split of the task beside it."""
+    if format_suffix(path) not in SUFFIXES:
+        return False
+    if is_marked_gold(path):
+        return True
+    with suppress(InputError):
+        trains = (
+            one_source(each) for each in files_of_same_task(path) if split_of(each) == "train"
+        )
+        return split_of(path) is not None and any("gloss" in peek_items(t).keys for t in trains)
+    return False

@@ -6,27 +6,28 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-import numpy as np
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.items.entries import Entries, read_entries
+from codwoe_kit.files.candidates import CANDIDATES_FILE, candidates_as_json, read_candidates
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.writing import copy_items, dump_entries
 from codwoe_kit.files.output.atomic import naming_full_disk
 from codwoe_kit.files.output.ownership import NEW_FILE, all_or_nothing
-from codwoe_kit.files.tasks import Task
 from codwoe_kit.hosting.competition import PAGES, PHASES, Competition, describe
-from codwoe_kit.scoring.gold import Gold
 from codwoe_kit.shipped import PACKAGE, shipped
+from codwoe_kit.tracks import scoring_tracks, track_of
+from codwoe_kit.tracks.common.gold import Gold
+from codwoe_kit.tracks.common.splits import read_split
+from codwoe_kit.tracks.common.tasks import Task
 
 _PAGES = Path(__file__).with_name("pages")
-_PROGRAM = ["*.py", "arabic/*.py", "files/**/*.py", "scoring/*.py"]
+_PROGRAM = ["*.py", "arabic/*.py", "files/**/*.py", "scoring/*.py", "tracks/**/*.py"]
 _PROGRAM += ["hosting/__init__.py", "hosting/program.py"]
 
 _Members = Mapping[str, "str | Path | Callable[[IO[bytes]], None] | _Members"]
@@ -45,19 +46,30 @@ def write_bundle(
         raise InputError(
             f"{task.train.name}: a bundle needs a dev file and the test gold beside it"
         )
-    train, dev, test = (
-        read_entries(each, ["gloss", "word", "arword"])
-        for each in (task.train, task.dev, task.gold)
-    )
+    track = task.track
+    train, dev, test = (read_split(s, (), track.public) for s in (task.train, task.dev, task.gold))
     _check_splits(train, dev, test)
+    targets = track.targets(test.dimensions)
+    secret = [key for each in scoring_tracks(test) for key in each.secret]
+    sample = dev.with_columns(
+        {t: each for t, each in track.reference(train, len(dev)).items() if t in targets}
+    )
+    public: dict[str, Any] = {
+        f"{name}.json": partial(copy_items, source, split)
+        for name, source, split in (("train", task.train, train), ("dev", task.dev, dev))
+    }
+    if track.candidates:
+        listed = read_candidates(task.candidates) or track.candidates([train, dev, test])
+        public[CANDIDATES_FILE] = candidates_as_json(listed)
     logo_name = f"logo{logo.suffix.lower() if logo else '.png'}"
-    description = describe(competition, task.language, test.vectors, logo_name)
+    description = describe(competition, track, task.language, targets, logo_name)
     texts = Environment(
         loader=PackageLoader(__package__, "pages"),
         undefined=StrictUndefined,
         keep_trailing_newline=True,
     )
     texts.globals.update(task=task, competition=competition, train=train, dev=dev, test=test)
+    texts.globals.update(track=track, wording=track.wording, targets=targets)
 
     def page(name: str) -> str:
         return texts.get_template(name).render()
@@ -68,22 +80,19 @@ def write_bundle(
         "pages/terms.md": terms or page("terms.md"),
         **{f"pages/{name}.md": page(f"{name}.md") for name in map(str.lower, PAGES)},
         "scoring_program.zip": dict(program_files()),
-        "practice/public_data.zip": {
-            "train.json": partial(copy_items, task.train, train),
-            "dev.json": partial(copy_items, task.dev, dev),
-        },
+        "practice/public_data.zip": public,
         "practice/starting_kit.zip": {
             "README.md": page("starting_kit.md"),
             "make_upload.py": page("make_upload.py.jinja"),
-            "sample_upload.zip": {"predictions.json": partial(dump_entries, _constant(train, dev))},
+            "sample_upload.zip": {"predictions.json": partial(dump_entries, sample)},
         },
         **{
-            f"{phase}/reference_data.zip": {"gold.json": partial(dump_entries, _answers(split))}
+            f"{phase}/reference_data.zip": {"gold.json": partial(dump_entries, split.only(secret))}
             for phase, split in zip(PHASES, (dev, test), strict=True)
         },
     }
-    glosses = replace(test, vectors={}, texts={"gloss": test.glosses})
-    zips = {out: bundle, test_inputs_beside(out): {"test.json": partial(dump_entries, glosses)}}
+    questions = {"test.json": partial(dump_entries, test.only(track.public))}
+    zips = {out: bundle, test_inputs_beside(out): questions}
 
     # The work is done in files without a name, of which a kill leaves nothing.
     with naming_full_disk(out.resolve()), ExitStack() as stack, all_or_nothing() as outputs:
@@ -100,21 +109,11 @@ def _check_splits(train: Entries, dev: Entries, test: Entries) -> None:
     for split in (dev, test):
         Gold([split])
     for public in (train, dev):
-        if public.language != test.language or test.dimensions.items() - public.dimensions.items():
-            raise InputError(f"{public.source} and {test.source}: their language or targets differ")
-
-
-def _answers(split: Entries) -> Entries:
-    """With the headwords, so that the platform scores ranked words as `codwoe score` does."""
-    return replace(split, texts={"word": split.headwords} if all(split.headwords) else {})
-
-
-def _constant(train: Entries, split: Entries) -> Entries:
-    vectors = {
-        target: np.tile(train.vectors[target].mean(axis=0).round(6), (len(split), 1))
-        for target in split.vectors
-    }
-    return Entries(split.language, split.ids, vectors)
+        alike = public.language == test.language and track_of(public) is track_of(test)
+        if not alike or test.dimensions.items() - public.dimensions.items():
+            raise InputError(
+                f"{public.source} and {test.source}: their language, track or targets differ"
+            )
 
 
 def program_files() -> Iterator[tuple[str, Path]]:

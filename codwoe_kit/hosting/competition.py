@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.scoring.metrics import choose_metrics
+from codwoe_kit.tracks.common.interface import Track
 
 IMAGE = "codalab/codalab-legacy:py312"
 PAGES = ("Overview", "Data", "Evaluation")
@@ -37,10 +37,10 @@ class Competition:
 
 
 def describe(
-    competition: Competition, language: str, targets: Collection[str], logo: str
+    competition: Competition, track: Track, language: str, targets: Collection[str], logo: str
 ) -> dict[str, Any]:
     practice = {
-        "description": "Scored on the dev split, whose vectors are public. It does not count.",
+        "description": "Scored on the dev split, whose answers are public. It does not count.",
         "start": f"{competition.start} 00:00:00",
         "end": f"{competition.test_start - timedelta(days=1)} 23:59:59",
         "max_submissions": 1000,
@@ -59,7 +59,7 @@ def describe(
     return {
         "version": 2,
         "title": competition.title,
-        "description": "Given a definition, predict the vector of the word that it defines.",
+        "description": track.wording.task,
         "image": logo,
         "terms": "pages/terms.md",
         "docker_image": IMAGE,
@@ -92,20 +92,20 @@ def describe(
                 "hidden": True,
                 "submission_rule": "Force_Last",
                 "primary_index": 0,
-                "columns": _columns(language, targets),
+                "columns": _columns(track, language, targets),
             }
         ],
     }
 
 
-def _columns(language: str, targets: Collection[str]) -> list[dict[str, Any]]:
+def _columns(track: Track, language: str, targets: Collection[str]) -> list[dict[str, Any]]:
     columns: list[dict[str, Any]] = [
         {
             "title": f"{metric.title} ({language} {target})",
             "key": f"{metric.key}_{language}_{target}",
             "sorting": "asc" if metric.lower_is_better else "desc",
         }
-        for metric in choose_metrics(None)
+        for metric in dict.fromkeys([*track.deciding, *track.default_metrics])
         for target in targets
     ]
     if long := [column["key"] for column in columns if len(column["key"]) > _LONGEST_KEY]:
@@ -114,7 +114,8 @@ def _columns(language: str, targets: Collection[str]) -> list[dict[str, Any]]:
             "exceeds; give the target a shorter name"
         )
     if len(targets) > 1:  # a first column that an upload of any one target fills
-        ranks = [str(index) for index in range(1, len(targets) + 1)]
-        best = {"title": "best rank", "key": "best_rank", "sorting": "asc"}
-        columns.insert(0, best | {"computation": "min", "computation_indexes": ranks})
+        first, indexes = track.deciding[0], [str(n) for n in range(1, len(targets) + 1)]
+        best = {"title": f"best {first.title}", "key": f"best_{first.title.replace(' ', '_')}"}
+        how = {"computation": "min" if first.lower_is_better else "max"}
+        columns.insert(0, columns[0] | best | how | {"computation_indexes": indexes})
     return [column | {"index": index, "precision": 6} for index, column in enumerate(columns)]

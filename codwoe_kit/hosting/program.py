@@ -12,10 +12,11 @@ from pathlib import Path
 from codwoe_kit.errors import GoldError, InputError, UploadError
 from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import Purpose, all_or_nothing, is_replaceable
-from codwoe_kit.scoring.metrics import ALL_METRICS
-from codwoe_kit.scoring.report import SCORES_FILE, remove_scores, write_scores
-from codwoe_kit.scoring.scores import Scores, score_checked
-from codwoe_kit.scoring.two_cores import read_files
+from codwoe_kit.scoring.results import Scores
+from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.parallel_read import read_files
+from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
+from codwoe_kit.tracks.common.scoring import score_checked
 
 _SCORES, _DETAILS = ("scores.json", "scores.txt"), "detailed_results.html"
 _REPORT = """<!doctype html>
@@ -26,7 +27,7 @@ th, td {{ padding: .4rem .8rem; text-align: right; border-bottom: 1px solid #ccc
 </style>
 <h1>Scores</h1>
 {tables}
-<p>Rank decides: lower is better, and chance is 0.5. Ties go to MSE, then cosine.</p>
+<p>Teams are ordered by {track.order}. {track.wording.caveat}</p>
 {notes}
 <p>Signature: <code>{signature}</code></p>
 </html>
@@ -43,9 +44,11 @@ def main(argv: Sequence[str]) -> int:
         return 2
     source, output = map(Path, argv)
     try:
-        scores = score_checked(*read_files(source / "res", source / "ref"))
+        submission, gold = read_files(source / "res", source / "ref")
+        scores = score_checked(submission, gold)
+        report = _report(scores, gold.tracks[submission.files[0].language][0])
         with all_or_nothing() as outputs:
-            write_text(outputs.draft(output / _DETAILS, _DETAILED_RESULTS), _report(scores))
+            write_text(outputs.draft(output / _DETAILS, _DETAILED_RESULTS), report)
             for name in _SCORES:
                 write_scores(outputs.draft(output / name, SCORES_FILE), scores)
     except InputError as error:
@@ -63,17 +66,17 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _report(scores: Scores) -> str:
+def _report(scores: Scores, track: Track) -> str:
     tables: dict[str, list[str]] = {}
     for result in scores.results:
-        titles = [ALL_METRICS[metric].title for metric in result.means]
+        titles = [metric.title for metric in result.metrics]
         heading = _row("th", ["language", "target", "items", *titles])
         rows = tables.setdefault(heading, [heading])
         means = (f"{value:.6f}" for value in result.means.values())
         rows.append(_row("td", [result.language, result.target, str(len(result.ids)), *means]))
     notes = "".join(f"<p>Note: {escape(note)}</p>" for note in scores.notes)
     text = "\n".join(f"<table>{''.join(rows)}</table>" for rows in tables.values())
-    return _REPORT.format(tables=text, notes=notes, signature=escape(scores.signature))
+    return _REPORT.format(track=track, tables=text, notes=notes, signature=escape(scores.signature))
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import numpy as np
 
-from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.leaderboard import rules
 from codwoe_kit.leaderboard.rules import Standing
 from codwoe_kit.leaderboard.scored_uploads import (
@@ -17,14 +17,15 @@ from codwoe_kit.leaderboard.scored_uploads import (
     one_name_for_each_team,
 )
 from codwoe_kit.scoring import statistics
-from codwoe_kit.scoring.ranking import Rows
+from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.scoring.ranking import Floats, Rows
+from codwoe_kit.tracks import METRICS, TRACKS
+from codwoe_kit.tracks.common.interface import Track
 
 FORMAT_VERSION = 1
 
-_PRICES = ("MSE", "cos")
-"""What rank can be bought with."""
 _ROUNDING = 1e-6
-"""An upload of the mean vector itself, saved in float32, is not worse than it."""
+"""An upload of the reference itself, saved in float32, is not worse than it."""
 
 
 @dataclass(frozen=True)
@@ -37,22 +38,24 @@ class Row:
     intervals: dict[str, list[float]] = field(default_factory=dict)
     groups: list[str] = field(default_factory=list)
     worse_than_mean: list[str] = field(default_factory=list)
+    """The tie-breaking metrics on which it is worse than the reference."""
     places: dict[str, int] = field(default_factory=dict)
     mean_place: float | None = None
     reference: bool = False
     note: str = ""
     rank_bought: bool = False
-    """The rank's upload is worse than the mean vector, on a score shown from another upload."""
+    """So is the upload that leads, on a metric that is shown from another upload."""
 
 
 @dataclass(frozen=True)
 class Table:
     language: str
     target: str
+    track: str
     rows: list[Row]
     overall: bool = False
     p_values: list[list[float]] = field(default_factory=list)
-    """Between the teams' ranks in the order of the rows, after Holm's correction."""
+    """Between the teams in the order of the rows, after Holm's correction."""
 
     @property
     def title(self) -> str:
@@ -86,6 +89,10 @@ class Board:
     passed_over: list[Refusal]
     format_version: int = FORMAT_VERSION
 
+    @property
+    def tracks(self) -> list[Track]:
+        return [TRACKS[name] for name in dict.fromkeys(table.track for table in self.tables)]
+
 
 def make_board(
     source: ScoredUploads,
@@ -100,32 +107,30 @@ def make_board(
     superseded: list[tuple[Refusal, str]] = []
     unscored = set(source.unscored) - {entry.team for entry in source.entries}
     unplaced = [Row(None, team, "", "", {}, note="no scores") for team in sorted(unscored)]
-    for language in sorted({entry.event[0] for entry in source.entries}):
+    keys = sorted({each.key for each in source.entries}, key=_in_order_of_tracks)
+    for (language, track), alike in groupby(keys, lambda key: (key.language, key.track)):
         own_tables = []
         rows_of: dict[TeamScore, Row] = {}
-        for event in sorted(
-            {entry.event for entry in source.entries if entry.event[0] == language}
-        ):
-            entries = [entry for entry in source.entries if entry.event == event]
-            of_words = event[1] == WORDS
-            if rule == "ksaa" or of_words:
-                standings, places = rules.ksaa(entries, best=pick == "best" or rule != "ksaa"), {}
-                superseded += _superseded(entries, standings, last=(rule, pick) == ("ksaa", "last"))
+        for key in alike:
+            entries = [entry for entry in source.entries if entry.key == key]
+            if rule == "ksaa":
+                standings, places = rules.ksaa(entries, best=pick == "best"), {}
+                superseded += _superseded(entries, standings, last=pick == "last")
             else:
-                places = rules.codwoe_places(entries)
-                standings = rules.codwoe(places)
-            own_tables.append(table := _table(event, standings, source, resample))
-            if not of_words:
-                rows_of |= dict(zip((each.lead for each in standings), table.rows, strict=False))
-            counted = {each.entries.get(key) for each in standings for key in rules.ALL_DECIDING}
+                standings = rules.codwoe(places := rules.codwoe_places(entries))
+            own_tables.append(table := _table(key, standings, source, resample))
+            rows_of |= dict(zip((each.lead for each in standings), table.rows, strict=False))
+            counted = {
+                each.entries.get(m.key) for each in standings for m in TRACKS[track].deciding
+            }
             uploads += [
-                Scored(e.team, e.upload, *event, {**e.scores}, places.get(e, {}), e in counted)
+                Scored(e.team, e.upload, *key[:2], {**e.scores}, places.get(e, {}), e in counted)
                 for e in entries
             ]
-        if rule == "ksaa" and len({entry.event for entry in rows_of}) > 1:
+        if rule == "ksaa" and len(own_tables) > 1:
             best = rules.ksaa(rows_of, best=True)  # as in the paper: each team's better target
             rows = [replace(rows_of[each.lead], place=each.place, groups=[]) for each in best]
-            tables.append(Table(language, "", rows, overall=True))
+            tables.append(Table(language, "", track, rows, overall=True))
         tables += own_tables
     return Board(
         title,
@@ -140,6 +145,10 @@ def make_board(
     )
 
 
+def _in_order_of_tracks(key: BoardKey) -> tuple[str, int, str]:
+    return key.language, list(TRACKS).index(key.track), key.target
+
+
 def _superseded(
     entries: Sequence[TeamScore], standings: Sequence[Standing], *, last: bool
 ) -> Iterator[tuple[Refusal, str]]:
@@ -148,7 +157,7 @@ def _superseded(
     for entry in entries:
         if (other := counted[entry.team]) is not entry:
             reason = f"{other.upload} {other.why_later if last else 'scores at least as well'}"
-            yield Refusal(entry.team, entry.upload, reason), " / ".join(filter(None, entry.event))
+            yield Refusal(entry.team, entry.upload, reason), " / ".join(filter(None, entry.key[:2]))
 
 
 def _joined(superseded: Iterable[tuple[Refusal, str]]) -> list[Refusal]:
@@ -162,56 +171,69 @@ def _joined(superseded: Iterable[tuple[Refusal, str]]) -> list[Refusal]:
 
 
 def _table(
-    event: BoardKey, standings: Sequence[Standing], source: ScoredUploads, resample: str
+    key: BoardKey, standings: Sequence[Standing], source: ScoredUploads, resample: str
 ) -> Table:
-    reference = source.references.get(event)
-    if reference is None:
-        return Table(*event, [_row(standing) for standing in standings])
-    units: Rows = source.units[event]
+    if (reference := source.references.get(key)) is None:
+        return Table(*key, list(map(_row, standings)))
+    clusters = source.clusters[key]
     if resample == "items":
-        units = np.arange(len(units))
-    everyone = [
-        *standings,
-        Standing(None, reference.team, dict.fromkeys(reference.scores, reference)),
-    ]
-    values = [entry.per_item[metric] for each in everyone for metric, entry in each.entries.items()]
-    bounds = iter(statistics.intervals(np.array(values), units).tolist())
-    ranks = np.array([each.lead.per_item["rnk"] for each in standings])
-    p_values = statistics.holm(statistics.paired_p_values(ranks, units))
+        clusters = np.arange(len(clusters))
+    counted = dict.fromkeys(reference.scores, reference)
+    everyone = [*standings, Standing(None, reference.team, counted)]
+    pairs = [pair for each in everyone for pair in each.entries.items()]
+    values = [entry.per_item[metric] for metric, entry in pairs]
+    aggregates = [METRICS[metric].aggregate for metric, _ in pairs]
+    bounds = iter(statistics.intervals(statistics.bootstrap(values, aggregates, clusters)).tolist())
+    p_values = statistics.holm(_p_values(standings, reference.track, clusters))
     groups = [*statistics.letters(p_values >= statistics.ALPHA), []]
+    tie_breaks = reference.track.deciding[1:]
     rows = [
         replace(
-            _row(standing),
-            intervals={metric: next(bounds) for metric in standing.entries},
+            _row(each),
+            intervals={metric: next(bounds) for metric in each.entries},
             groups=letters,
-            worse_than_mean=[m for m in _PRICES if _is_worse(standing.entries[m], reference, m)],
+            worse_than_mean=[
+                m.key for m in tie_breaks if _worse(each.entries[m.key], reference, m)
+            ],
             rank_bought=any(
-                _is_worse(standing.lead, reference, m)
-                for m in _PRICES
-                if standing.entries[m] is not standing.lead
+                _worse(each.lead, reference, metric)
+                for metric in tie_breaks
+                if each.entries[metric.key] is not each.lead
             ),
-            reference=standing.lead is reference,
+            reference=each.lead is reference,
         )
-        for standing, letters in zip(everyone, groups, strict=True)
+        for each, letters in zip(everyone, groups, strict=True)
     ]
-    return Table(*event, rows, p_values=p_values.tolist())
+    return Table(*key, rows, p_values=p_values.tolist())
+
+
+def _p_values(standings: Sequence[Standing], track: Track, clusters: Rows) -> Floats:
+    """For each pair, on the first tested metric that tells it apart."""
+    p = np.ones((len(standings), len(standings)))
+    for metric in reversed(track.deciding[: track.tested]):
+        entries = [each.entries[metric.key] for each in standings]
+        values = [entry.per_item[metric.key] for entry in entries]
+        scores = np.array([entry.scores[metric.key] for entry in entries])
+        found = statistics.paired_p_values(values, clusters, metric.aggregate)
+        p = np.where(scores[:, None] == scores, p, found)
+    return p
 
 
 def _row(standing: Standing) -> Row:
-    used = [standing.entries.get(metric, standing.lead) for metric in rules.DECIDING]
+    lead = standing.lead
+    used = [standing.entries.get(metric.key, lead) for metric in lead.track.deciding]
     return Row(
         standing.place,
         standing.team,
         ", ".join(dict.fromkeys(entry.upload for entry in used)),
-        standing.lead.event[1],
+        lead.key.target,
         {metric: entry.scores[metric] for metric, entry in standing.entries.items()},
         places={**standing.places},
         mean_place=standing.mean_place,
-        note=standing.lead.note,
+        note=lead.note,
     )
 
 
-def _is_worse(entry: TeamScore, reference: TeamScore, metric: str) -> bool:
-    if metric == "MSE":
-        return entry.scores[metric] > reference.scores[metric] * (1 + _ROUNDING)
-    return entry.scores[metric] < reference.scores[metric] - _ROUNDING
+def _worse(entry: TeamScore, reference: TeamScore, metric: Metric) -> bool:
+    floor = reference.cost(metric)
+    return entry.cost(metric) > floor + _ROUNDING * abs(floor)

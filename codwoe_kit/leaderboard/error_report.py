@@ -9,13 +9,13 @@ import numpy as np
 from codwoe_kit.errors import safe_excerpt
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.output.ownership import Purpose
-from codwoe_kit.files.ranked import WORDS
-from codwoe_kit.files.submissions import Submission
 from codwoe_kit.leaderboard.page import render
-from codwoe_kit.scoring.gold import Gold
 from codwoe_kit.scoring.ranking import Floats
 from codwoe_kit.scoring.report import cells
-from codwoe_kit.scoring.scores import Result, Scores
+from codwoe_kit.scoring.results import Result, Scores
+from codwoe_kit.tracks.common.gold import Gold
+from codwoe_kit.tracks.common.uploads import Submission
+from codwoe_kit.tracks.words import MEDIAN_RANK
 
 _WORST = 20
 _BINS = 40
@@ -51,15 +51,15 @@ def error_report(submission: Submission, gold: Gold, scores: Scores) -> str:
     sections = [
         _section(file, gold.entries[file.language], results[file.language, target])
         for file in submission.files
-        for target in [*file.vectors, *[WORDS] * bool(file.ranked)]
+        for target in file.columns
+        if (file.language, target) in results
     ]
     return render("error_report.html", sections=sections, signature=scores.signature)
 
 
 def _section(file: Entries, truth: Entries, result: Result) -> Section:
-    ranks = result.per_item.get("median_rank")
-    means = {key: value for key, value in result.means.items() if not key.startswith("common_")}
-    tables, plots = {"Scores": [cells(means)]}, []
+    ranks, headings = result.per_item.get(MEDIAN_RANK.key), (m.heading for m in result.metrics)
+    tables, plots = {each or "Scores": [cells(result, each)] for each in headings}, []
     columns = {} if ranks is None else {"word's rank": [f"{rank:,.0f}" for rank in ranks]}
     if result.target in file.vectors:
         predicted, right = file.vectors[result.target], truth.vectors[result.target]
@@ -73,10 +73,11 @@ def _section(file: Entries, truth: Entries, result: Result) -> Section:
         for name, values in {"loss": badness, "magnitude": lengths["predicted"]}.items():
             columns[name] = [f"{value:.4g}" for value in values]
     else:
-        badness = result.per_item["median_rank"]
-        columns["first guesses"] = [
-            ", ".join(map(safe_excerpt, each[:5])) for each in file.ranked or ()
-        ]
+        first, answers = result.metrics[0], file.columns[result.target]
+        values = result.per_item[first.key]
+        badness = np.array([first.cost(first.aggregate(row)) for row in values[:, None]])
+        texts = (", ".join(each[:5]) if isinstance(each, list) else each for each in answers)
+        columns["answer"] = [safe_excerpt(text, 200) for text in texts]
     if ranks is not None:
         counts = np.histogram(ranks, [*_RANK_EDGES, np.inf])[0].tolist()
         caption = "Items by their word's rank, from 0. The last bar holds all beyond."

@@ -1,17 +1,17 @@
 """The columns, cells and notes that every rendering for people shows."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from codwoe_kit.errors import safe_excerpt
-from codwoe_kit.files import limits
 from codwoe_kit.leaderboard.board import Board, Row, Table
-from codwoe_kit.leaderboard.rules import ALL_DECIDING, DECIDING_WORDS
 from codwoe_kit.leaderboard.scored_uploads import Refusal
-from codwoe_kit.scoring.metrics import METRICS, WORD_METRICS
+from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.statistics import ALPHA, RESAMPLES
+from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS
+from codwoe_kit.tracks.common.interface import Track
 
 MARK = "*"
 BOUGHT = "†"
@@ -39,15 +39,16 @@ class Column:
 
 def columns_of(table: Table) -> list[Column]:
     """Only those that some row fills."""
+    track = TRACKS[table.track]
     scores = [
         Column(
             metric.title,
-            partial(_score, key, _digits(table, key)),
+            partial(_score, metric.key, _digits(table, metric), metric == track.deciding[0]),
             numeric=True,
             lower_is_better=metric.lower_is_better,
-            minor=key not in ALL_DECIDING,
+            minor=metric not in track.deciding,
         )
-        for key, metric in (METRICS | WORD_METRICS).items()
+        for metric in dict.fromkeys([*track.deciding, *track.metrics])
     ]
     columns = [
         Column("#", lambda row: Cell(str(row.place or ""), row.place), numeric=True),
@@ -66,17 +67,19 @@ def columns_of(table: Table) -> list[Column]:
 
 
 def notes_of(board: Board) -> list[str]:
+    first, *others = board.tracks or [DEFAULT_TRACK]
     if board.rule == "ksaa":
         notes = [
-            f"Teams are ordered by rank, then MSE, then cosine, on their {board.pick} accepted "
-            "upload for each target. Scores are compared unrounded, and equal ones share a place."
+            f"Teams are ordered by {first.order}, on their {board.pick} accepted upload for each "
+            "target. Scores are compared unrounded, and equal ones share a place."
         ]
     else:
         notes = [
             "An upload's place on a metric is the number of uploads at least as good. Teams are "
-            "ordered by the mean of their best places on rank, MSE and cosine, and shown with "
-            "their best score on each."
+            f"ordered by the mean of their best places on {_titles(first.deciding)}, and shown "
+            "with their best score on each."
         ]
+    notes += [f"For {t.wording.answers}, the metrics are {_titles(t.deciding)}." for t in others]
     if any(table.overall for table in board.tables):
         notes += ["Overall, each team stands with its better target."]
     rows = [row for table in board.tables for row in table.rows]
@@ -84,21 +87,15 @@ def notes_of(board: Board) -> list[str]:
         unit = "words, each with all its senses" if board.resample == "words" else "items"
         notes += [
             f"Ranges are {1 - ALPHA:.0%} bootstrap intervals ({RESAMPLES:,} resamples of {unit}).",
-            "Teams that share a group letter cannot be told apart on rank (paired t-tests, "
-            f"Holm's correction, {ALPHA:.0%} level).",
-            f"The mean vector row predicts the gold's mean for every item. {MARK} marks a score "
-            "worse than that one: rank can be bought with MSE.",
+            "Teams that share a group letter cannot be told apart on "
+            + ", or on ".join(map(_tested_on, board.tracks))
+            + f" (paired t-tests, Holm's correction, {ALPHA:.0%} level).",
+            *(f"The {t.wording.reference} row {t.wording.reference_does}." for t in board.tracks),
+            f"{MARK} marks a score worse than that row's.",
         ]
     if any(row.rank_bought for row in rows):
-        notes += [
-            f"{BOUGHT} marks a rank earned by another upload, whose own MSE or cosine is worse "
-            "than the mean vector's."
-        ]
-    if any(DECIDING_WORDS[0] in row.scores for row in rows):
-        notes += [
-            "Ranked words are ordered by median rank, then by acc@1, acc@10 and acc@100. A median "
-            f"rank of {limits.RANKED:,} means that half or more of the right words were not given."
-        ]
+        notes += [f"{BOUGHT} marks a score of another upload, which would itself get a {MARK}."]
+    notes += [track.wording.caveat for track in board.tracks]
     cut = (f"{row.team}: {row.note}" for row in rows if row.note != short_note(row))
     return [*notes, *dict.fromkeys(f"{note.removesuffix('.')}." for note in cut)]
 
@@ -114,35 +111,42 @@ def short_note(row: Row) -> str:
     return safe_excerpt(row.note.partition(";")[0], 24)
 
 
-def _digits(table: Table, metric: str) -> int:
+def _titles(metrics: Sequence[Metric]) -> str:
+    *others, last = (metric.title for metric in metrics)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _tested_on(track: Track) -> str:
+    titles = _titles(track.deciding[: track.tested])
+    return titles if track.tested == 1 else f"the first of {titles} in which they differ"
+
+
+def _digits(table: Table, metric: Metric) -> int:
     """Enough that scores which decide the order do not look equal."""
-    if metric == "median_rank":
-        return 1
-    scores = [row.scores for row in table.rows if metric in row.scores and not row.reference]
-    least = 5 if metric == "MSE" and any(each[metric] < 0.1 for each in scores) else 4
-    if metric not in ALL_DECIDING:
-        return least
-    # MSE and cosine decide only among equal ranks.
-    before, ties = ALL_DECIDING[: ALL_DECIDING.index(metric)], defaultdict(set)
+    if metric not in (deciding := TRACKS[table.track].deciding):
+        return metric.decimals
+    scores = [row.scores for row in table.rows if metric.key in row.scores and not row.reference]
+    # A later metric decides only where the earlier ones are equal.
+    before, ties = [each.key for each in deciding[: deciding.index(metric)]], defaultdict(set)
     for each in scores:
-        ties[tuple(map(each.get, before))].add(each[metric])
+        ties[tuple(map(each.get, before))].add(each[metric.key])
     return next(
         (
             digits
-            for digits in range(least, _MOST_DIGITS)
+            for digits in range(metric.decimals, _MOST_DIGITS)
             if all(len({f"{v:.{digits}f}" for v in tied}) == len(tied) for tied in ties.values())
         ),
-        least,
+        metric.decimals,
     )
 
 
-def _score(metric: str, digits: int, row: Row) -> Cell:
+def _score(metric: str, digits: int, leads: bool, row: Row) -> Cell:
     if (value := row.scores.get(metric)) is None:
         return Cell("")
     bounds = [f"{bound:.{min(digits, 5)}f}" for bound in row.intervals.get(metric, ())]
     interval = f"[{', '.join(bounds)}]" if bounds else ""
     mark = MARK if metric in row.worse_than_mean else ""
-    if metric == "rnk" and row.rank_bought:
+    if leads and row.rank_bought:
         mark = BOUGHT
     return Cell(f"{value:.{digits}f}", value, interval, mark)
 

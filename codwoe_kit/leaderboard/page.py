@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from codwoe_kit.leaderboard.board import Board
 from codwoe_kit.leaderboard.layout import columns_of, left_out, notes_of, short_note
+from codwoe_kit.tracks import TRACKS
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def as_html(board: Board) -> str:
     return render(
         "page.html",
         board=board,
+        tracks=TRACKS,
         notes=notes_of(board),
         columns_of=columns_of,
         short_note=short_note,

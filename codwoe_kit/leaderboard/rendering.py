@@ -16,8 +16,8 @@ from codwoe_kit.files.spreadsheets import write_rows
 from codwoe_kit.leaderboard.board import Board, Table
 from codwoe_kit.leaderboard.layout import BOUGHT, MARK, Cell, Column, columns_of, left_out, notes_of
 from codwoe_kit.leaderboard.page import as_html
-from codwoe_kit.leaderboard.rules import DECIDING, DECIDING_WORDS
-from codwoe_kit.scoring.metrics import choose_metrics
+from codwoe_kit.tracks import DEFAULT_TRACK
+from codwoe_kit.tracks.common.interface import Track
 
 _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -164,14 +164,16 @@ def _latex_heading(column: Column) -> str:
 
 
 def _write_csv(board: Board, path: Path) -> None:
-    metrics = [metric.key for metric in choose_metrics(None)]
-    header = ["table", "language", "target", "place", "team", "upload"]
-    header += [metric + end for metric in metrics for end in ("", "_low", "_high")]
-    if board.rule == "codwoe":
-        header += [*(f"{metric}_place" for metric in DECIDING), "mean_place"]
+    first, *others = board.tracks or [DEFAULT_TRACK]
+
+    def scores_of(track: Track) -> list[str]:
+        keys = [m.key + end for m in track.default_metrics for end in ("", "_low", "_high")]
+        return keys + [f"{m.key}_place" for m in track.deciding if board.rule == "codwoe"]
+
+    header = ["table", "language", "target", "place", "team", "upload", *scores_of(first)]
+    header += ["mean_place"] if board.rule == "codwoe" else []
     header += ["groups", "worse_than_mean", "reason", "signature", "note"]
-    if any(DECIDING_WORDS[0] in row.scores for table in board.tables for row in table.rows):
-        header += DECIDING_WORDS
+    header += [key for track in others for key in scores_of(track)]
     records = ({**record, "signature": board.signature} for record in _records(board))
     cells = ([record.get(key) for key in header] for record in records)
     write_rows(path, header, (["" if each is None else str(each) for each in row] for row in cells))

@@ -1,4 +1,4 @@
-"""The two ranking rules. Both compare unrounded scores; a missing one never beats a real one."""
+"""The two ranking rules. Both compare the unrounded scores of a track's deciding metrics."""
 
 import math
 from bisect import bisect_right
@@ -10,12 +10,6 @@ from statistics import mean
 from typing import Any
 
 from codwoe_kit.leaderboard.scored_uploads import TeamScore
-from codwoe_kit.scoring.metrics import ALL_METRICS, WORD_METRICS
-
-DECIDING = ("rnk", "MSE", "cos")
-DECIDING_WORDS = tuple(WORD_METRICS)
-"""Ranked words have none of those, and go by these in turn under either rule."""
-ALL_DECIDING = (*DECIDING, *DECIDING_WORDS)
 
 
 @dataclass(frozen=True)
@@ -29,22 +23,24 @@ class Standing:
 
     @property
     def lead(self) -> TeamScore:
-        """The entry that counts for rank, if there is one."""
-        return self.entries.get("rnk") or next(iter(self.entries.values()))
+        """The entry that counts for the first deciding metric, if there is one."""
+        first = next(iter(self.entries.values()))
+        return self.entries.get(first.track.deciding[0].key, first)
 
     @property
     def mean_place(self) -> float | None:
-        return mean(self.places.values()) if len(self.places) == len(DECIDING) else None
+        complete = len(self.places) == len(self.lead.track.deciding)
+        return mean(self.places.values()) if complete else None
 
 
 def ksaa(entries: Iterable[TeamScore], *, best: bool) -> list[Standing]:
-    """By rank, then MSE, then cosine, on each team's last entry or else its best."""
+    """By each deciding metric in turn, on each team's last entry or else its best."""
     picked = [min(own, key=_merit) if best else own[-1] for own in _by_team(entries).values()]
     picked.sort(key=lambda entry: (_merit(entry), entry.team))
     places = _shared_places([_merit(entry) for entry in picked])
     return [
         Standing(
-            place if {"rnk", "median_rank"} & set(each.scores) else None,
+            place if each.track.deciding[0].key in each.scores else None,
             each.team,
             dict.fromkeys(each.scores, each),
         )
@@ -53,15 +49,15 @@ def ksaa(entries: Iterable[TeamScore], *, best: bool) -> list[Standing]:
 
 
 def codwoe(places: Mapping[TeamScore, Mapping[str, int]]) -> list[Standing]:
-    """By the mean of a team's best `codwoe_places` on the three metrics."""
+    """By the mean of a team's best `codwoe_places`."""
     standings = []
     for team, own in _by_team(places).items():
         counted = {
-            metric: min(having, key=partial(_cost, metric=metric))
-            for metric in ALL_METRICS
-            if (having := [entry for entry in own if metric in entry.scores])
+            metric.key: min(having, key=partial(TeamScore.cost, metric=metric))
+            for metric in own[0].track.metrics
+            if (having := [entry for entry in own if metric.key in entry.scores])
         }
-        best = {metric: places[counted[metric]][metric] for metric in DECIDING if metric in counted}
+        best = {key: places[each][key] for key, each in counted.items() if key in places[each]}
         standings.append(Standing(None, team, counted, best))
     standings.sort(key=lambda each: (each.mean_place or math.inf, each.team))
     final = _shared_places([each.mean_place for each in standings])
@@ -73,25 +69,17 @@ def codwoe(places: Mapping[TeamScore, Mapping[str, int]]) -> list[Standing]:
 
 def codwoe_places(entries: Sequence[TeamScore]) -> dict[TeamScore, dict[str, int]]:
     """An entry's place on a metric is the number of entries at least as good."""
-    costs = {metric: sorted(_cost(entry, metric) for entry in entries) for metric in DECIDING}
+    costs = {m: sorted(entry.cost(m) for entry in entries) for m in entries[0].track.deciding}
     return {
         entry: {
-            metric: bisect_right(costs[metric], _cost(entry, metric))
-            for metric in DECIDING
-            if metric in entry.scores
+            m.key: bisect_right(costs[m], entry.cost(m)) for m in costs if m.key in entry.scores
         }
         for entry in entries
     }
 
 
-def _cost(entry: TeamScore, metric: str) -> float:
-    if metric not in entry.scores:
-        return math.inf
-    return entry.scores[metric] * (1 if ALL_METRICS[metric].lower_is_better else -1)
-
-
 def _merit(entry: TeamScore) -> tuple[float, ...]:
-    return tuple(_cost(entry, metric) for metric in ALL_DECIDING)
+    return tuple(map(entry.cost, entry.track.deciding))
 
 
 def _by_team(entries: Iterable[TeamScore]) -> dict[str, list[TeamScore]]:

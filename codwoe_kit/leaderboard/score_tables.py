@@ -14,26 +14,28 @@ from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files.spreadsheets import NoHeaderError, SheetRow, read_rows
 from codwoe_kit.leaderboard.row_order import DATES, NUMBERS, upload_times
 from codwoe_kit.leaderboard.scored_uploads import BoardKey, Refusal, ScoredUploads, TeamScore
+from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.tracks import METRICS, TRACKS
 
 log = logging.getLogger(__name__)
 
 _TEAM = ("team", "team name", "user", "username", "participant")
 _UPLOAD = ("upload", "filename", "file", "submission")
-_EVENT = ("language", "lang", "target")
-_METRIC = re.compile(
-    r"\b(?:(?P<rnk>ra?nk)(?! strict)|(?P<MSE>mse)|(?P<cos>cos(?:ine)?)"
-    r"|(?P<precision_at_1>(?:precision at |p@)1)|(?P<precision_at_10>(?:precision at |p@)10))\b"
-)
-_NOT_A_SCORE = re.compile(r"\b(?:best rank|median rank|place|low|high)\b")
+_KEY = ("language", "lang", "target")
+_NAMES = {
+    word_key(name): metric for metric in METRICS.values() for name in (metric.key, metric.title)
+}
+_METRIC = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(_NAMES, key=len, reverse=True)))})\b")
+_NOT_A_SCORE = re.compile(rf"\b(?:(?:best|common) {_METRIC.pattern}|place|low|high)\b")
+_RANK = _NAMES["rank"]
+"""People also head a column of places so."""
 _CODABENCH_TASK = re.compile(r".*\(\d+\)-")
 _CODABENCH_NAME = re.compile(r"(.*)-(\d{1,18})")
 _SCORE = re.compile(r"(\S+?) ?(%?)(?: ?\(\d+\))?")
 _PLACE = re.compile(r"(?:=|#|t-?)?([1-9]\d{0,5}(?:[.,][05]0*)?)(?:st|nd|rd|th|=|\.)?")
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "none", "null"}
-_POSSIBLE = {"rnk": (math.ulp(0), 100), "cos": (-100, 100)}
-"""Percentages are common. A rank of 0 is what the official scorer gives an upload of NaN."""
 
-_Columns = dict[str, tuple[str, BoardKey]]
+_Columns = dict[str, tuple[Metric, BoardKey]]
 """The metric, language and target of each column of scores."""
 
 
@@ -51,12 +53,12 @@ def read_scores(path: Path, target: str | None = None, sheet: str | None = None)
     team_column, rows = _rows(path, sheet)
     columns = _score_columns(path, rows)
     header = list(rows[0].cells)
-    if target and ("target" in header or all(name for _, (_, name) in columns.values())):
+    if target and ("target" in header or all(name for _, (_, name, _) in columns.values())):
         log.info("note: --target is not used, since the table names its targets")
     if "table" in header and "worse than mean" in header:  # a leaderboard.csv of the kit's own
         rows = [row for row in rows if row.cells["table"] == "target"]
     numbered = any(_CODABENCH_TASK.match(name) for name in header)
-    ranks = (column for column, (metric, _) in columns.items() if metric == "rnk")
+    ranks = (column for column, (metric, _) in columns.items() if metric == _RANK)
     in_percent = {column: _in_percent(rows, column) for column in ranks}
     uploads, refused, empty = [], [], []
     for row in rows:
@@ -70,7 +72,7 @@ def read_scores(path: Path, target: str | None = None, sheet: str | None = None)
         try:
             if row.problem or not team:
                 raise InputError(row.problem or "names no team")
-            scores = dict(_events(row, columns, in_percent, target))
+            scores = dict(_scores_of(row, columns, in_percent, target))
         except InputError as error:
             refused.append(Refusal(team, name, str(error)))
             continue
@@ -82,7 +84,7 @@ def read_scores(path: Path, target: str | None = None, sheet: str | None = None)
         (c for c in (*NUMBERS, *DATES) if any(r.cells.get(c, "").strip() for r in rows)), ""
     )
     entries = list(_in_time_order(path, uploads, order))
-    used = {team_column, order, *columns, *_UPLOAD, *_EVENT, ""}
+    used = {team_column, order, *columns, *_UPLOAD, *_KEY, ""}
     unused = [name for name in header if name not in used]
     notes = [Refusal("", f"columns {listed(unused, 50)}", "are not read")] if unused else []
     return ScoredUploads(entries, refused, empty + notes, unscored=[each.team for each in empty])
@@ -108,15 +110,16 @@ def _rows(path: Path, sheet: str | None) -> tuple[str, list[SheetRow]]:
 def _score_columns(path: Path, rows: Sequence[SheetRow]) -> _Columns:
     header = list(rows[0].cells)
     columns = {name: found for name in header if (found := _meaning(name, "target" in header))}
-    ranks = [name for name, (metric, _) in columns.items() if metric == "rnk"]
-    if not ranks:
+    ranks = [name for name, (metric, _) in columns.items() if metric == _RANK]
+    leading = {name for name, (m, key) in columns.items() if m == TRACKS[key.track].deciding[0]}
+    if not leading:
         raise InputError(
             f"{path}: no column of ranks, such as rnk_ar_sgns, 'EN rank' or rank "
             f"(columns: {listed(header)})"
         )
     filled = [name for name in ranks if _filled(rows, name)]
     places = [name for name in ranks if _holds_places(rows, name)]
-    if places and places == filled:
+    if places and places == filled and leading == set(ranks):
         if any(max(_places(rows, name)) > 1 for name in places):
             raise InputError(
                 f"{path}: '{safe_excerpt(places[0])}' holds places (1, 2, 3), not scores; give "
@@ -149,18 +152,21 @@ def _holds_places(rows: Sequence[SheetRow], column: str) -> bool:
     return len(places) == len(_filled(rows, column)) > 0 and min(places) <= len(rows)
 
 
-def _meaning(column: str, long_form: bool) -> tuple[str, BoardKey] | None:
+def _meaning(column: str, long_form: bool) -> tuple[Metric, BoardKey] | None:
     """The metric, language and target that a column's name stands for."""
     name = _CODABENCH_TASK.sub("", column)
     found = list(_METRIC.finditer(name))
     if len(found) != 1 or _NOT_A_SCORE.search(name):  # "MSE rank" is a place
         return None
     (match,) = found
+    if not (metric := _NAMES[match[0]]).default:
+        return None
     rest = re.findall(r"\w[\w.+-]*", f"{name[: match.start()]} {name[match.end() :]}")
     if long_form and rest:
         return None
     language = rest.pop(0) if len(rest) > 1 or (rest and len(rest[0]) == 2) else ""
-    return str(match.lastgroup), (language, "_".join(rest))
+    track = next(name for name, each in TRACKS.items() if metric in each.metrics)
+    return metric, BoardKey(language, "_".join(rest), track)
 
 
 def _in_percent(rows: Sequence[SheetRow], column: str) -> bool:
@@ -169,27 +175,26 @@ def _in_percent(rows: Sequence[SheetRow], column: str) -> bool:
     return above[True] > above[False]
 
 
-def _events(
+def _scores_of(
     row: SheetRow, columns: _Columns, in_percent: dict[str, bool], target: str | None
 ) -> Iterator[tuple[BoardKey, dict[str, float]]]:
     own_language = row.cells.get("language") or row.cells.get("lang", "")
     own_target = row.cells.get("target") or target or ""
-    events: dict[BoardKey, dict[str, float]] = defaultdict(dict)
-    for column, (metric, (language, name)) in columns.items():
+    scores: dict[BoardKey, dict[str, float]] = defaultdict(dict)
+    for column, (metric, (language, name, track)) in columns.items():
         if (text := row.cells[column].strip()).casefold() in _MISSING:
             continue
-        low, high = _POSSIBLE.get(metric, (0, 1e10))
+        low, high = metric.bounds
         cell = f"'{safe_excerpt(text)}' under '{safe_excerpt(column)}'"
         if not low <= (value := _value(text)) <= high:
             raise InputError(f"{cell} is not a possible score")
-        if metric == "rnk" and (value > 1) != in_percent[column]:
+        if metric == _RANK and (value > 1) != in_percent[column]:
             scale = "percentages" if in_percent[column] else "shares of 1"
             raise InputError(f"{cell} is on another scale than the other rows, which hold {scale}")
-        event = (language or own_language, name or own_target)
-        events[
-            safe_excerpt(event[0].strip().casefold()), safe_excerpt(event[1].strip().casefold())
-        ][metric] = value
-    yield from events.items()
+        names = (each.strip().casefold() for each in (language or own_language, name or own_target))
+        language, name = map(safe_excerpt, names)
+        scores[BoardKey(language, name, track)][metric.key] = value
+    yield from scores.items()
 
 
 def _value(text: str) -> float:
@@ -213,5 +218,5 @@ def _in_time_order(path: Path, uploads: Sequence[_Upload], column: str) -> Itera
     for at in sorted(range(len(uploads)), key=times.__getitem__):
         upload, tied = uploads[at], ties[teams[at], times[at]] > 1
         why = "is further down the table (a guess: no date or number tells)" if tied else reason
-        for event, scores in upload.scores.items():
-            yield TeamScore(upload.team, upload.name, event, scores, why_later=why)
+        for key, scores in upload.scores.items():
+            yield TeamScore(upload.team, upload.name, key, scores, why_later=why)

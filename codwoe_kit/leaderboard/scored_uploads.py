@@ -1,13 +1,23 @@
 """What a board is made from: every upload's scores, or the reason that it has none."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from codwoe_kit.arabic.word_keys import plain_letters, word_key
+from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats, Rows
+from codwoe_kit.tracks import TRACKS
+from codwoe_kit.tracks.common.interface import Track
 
-BoardKey = tuple[str, str]
-"""A language and a target. Either may be empty where a table of scores does not name it."""
+
+class BoardKey(NamedTuple):
+    """What one table is about. A table of scores may name no language or no target."""
+
+    language: str
+    target: str
+    track: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +26,20 @@ class TeamScore:
 
     team: str
     upload: str
-    event: BoardKey
+    key: BoardKey
     scores: Mapping[str, float]
     per_item: Mapping[str, Floats] = field(default_factory=dict)
     note: str = ""
     why_later: str = ""
     """How it is known to follow the team's earlier entries, as in "it has a later date"."""
+
+    @property
+    def track(self) -> Track:
+        return TRACKS[self.key.track]
+
+    def cost(self, metric: Metric) -> float:
+        """A missing score never beats a real one."""
+        return metric.cost(self.scores[metric.key]) if metric.key in self.scores else math.inf
 
 
 @dataclass(frozen=True)
@@ -45,9 +63,9 @@ class ScoredUploads:
     """Whatever else was handed in and is not used."""
     signature: str = ""
     references: Mapping[BoardKey, TeamScore] = field(default_factory=dict)
-    """The constant predictor's scores."""
-    units: Mapping[BoardKey, Rows] = field(default_factory=dict)
-    """For each gold item, the unit that it is resampled in."""
+    """The scores of the track's do-nothing answers."""
+    clusters: Mapping[BoardKey, Rows] = field(default_factory=dict)
+    """For each gold item, the cluster that it is resampled in."""
     unscored: Sequence[str] = ()
     """The teams of a table's rows that hold no score."""
 

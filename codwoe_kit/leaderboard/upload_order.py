@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError
 from codwoe_kit.leaderboard.team_folders import TeamFile, natural_order
-from codwoe_kit.scoring.scores import Scores
+from codwoe_kit.scoring.results import Scores
 
 _COUNTED = re.compile(
     r"(?:^|[^a-z])(?:run|v|ver|version|sub|submission|upload|try|attempt|entry|round|final"
@@ -53,11 +53,11 @@ def _rivals(
     files: list[TeamFile], accepted: Mapping[TeamFile, Scores]
 ) -> Iterator[tuple[TeamFile, TeamFile]]:
     """The last upload for each language and target, after each other one that scores otherwise."""
-    events = defaultdict(list)
+    tables = defaultdict(list)
     for file in files:
         for result in accepted[file].results:
-            events[result.language, result.target].append((file, result.means))
-    for *others, (last, scores) in events.values():
+            tables[result.language, result.target].append((file, result.means))
+    for *others, (last, scores) in tables.values():
         yield from ((file, last) for file, means in others if means != scores)
 
 

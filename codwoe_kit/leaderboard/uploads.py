@@ -1,12 +1,10 @@
 """Scores the teams' uploads. They are only ever read as data."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
-from multiprocessing import active_children, get_context
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -15,21 +13,17 @@ from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.teams import is_own_file, read_note
-from codwoe_kit.launch import cores_to_fork_on, follow_parent
-from codwoe_kit.leaderboard.scored_uploads import Refusal, ScoredUploads, TeamScore
+from codwoe_kit.launch import cores_to_fork_on
+from codwoe_kit.leaderboard.scored_uploads import BoardKey, Refusal, ScoredUploads, TeamScore
 from codwoe_kit.leaderboard.team_folders import FoundUploads, TeamFile
 from codwoe_kit.leaderboard.upload_order import in_order
-from codwoe_kit.scoring.gold import Gold
-from codwoe_kit.scoring.scores import Scores, score, score_mean_vector, signature
-
-log = logging.getLogger(__name__)
-
-REFERENCE = "mean vector"
+from codwoe_kit.scoring.parallel import forked
+from codwoe_kit.scoring.results import Scores
+from codwoe_kit.tracks.common.gold import Gold
+from codwoe_kit.tracks.common.scoring import score, score_reference
 
 _MEANT_AS_UPLOAD = {*SUFFIXES, *COMPRESSIONS, ".zip", ".tar", ".7z", ".rar", ".npy", ".npz"}
 _MAX_WORKERS = 4
-_shared: list[Gold] = []
-"""A worker's gold."""
 
 
 def score_uploads(found: FoundUploads, gold: Gold, order: str | None) -> ScoredUploads:
@@ -55,65 +49,45 @@ def score_uploads(found: FoundUploads, gold: Gold, order: str | None) -> ScoredU
         else:
             names = listed((name for name, _ in files), 50)
             passed_over.append(Refusal(team, names, "none is a JSON upload for this task"))
-    entries = [
-        entry
-        for file, why_later in in_order(accepted, order)
-        for entry in _entries(
-            file.team_name, file.name, accepted[file], read_note(file.team, file.path), why_later
-        )
-    ]
-    languages = {entry.event[0] for entry in entries} or set(gold.entries)
+    entries = []
+    for file, why_later in in_order(accepted, order):
+        note = read_note(file.team, file.path)
+        for entry in _entries(file.team_name, file.name, accepted[file], gold):
+            entries.append(replace(entry, note=note, why_later=why_later))
+    played = {(entry.key.language, entry.track) for entry in entries}
+    played = played or {(language, tracks[0]) for language, tracks in gold.tracks.items()}
     references = {
-        entry.event: entry
-        for language in languages
-        for entry in _entries(
-            REFERENCE, "", score_mean_vector(gold, language, gold.entries[language].vectors)
-        )
+        entry.key: entry
+        for lang, track in played
+        for entry in _entries(track.wording.reference, "", score_reference(gold, lang, track), gold)
     }
-    units = {event: gold.units(*event) for event in references}
-    return ScoredUploads(
-        entries, refused, passed_over, signature(gold, languages), references, units
-    )
+    clusters = {key: gold.resampling_clusters(key.language, key.target) for key in references}
+    signature = gold.signature({lang for lang, _ in played}, {track for _, track in played})
+    return ScoredUploads(entries, refused, passed_over, signature, references, clusters)
 
 
-def _entries(
-    team: str, upload: str, scores: Scores, note: str = "", why_later: str = ""
-) -> Iterator[TeamScore]:
-    for result in scores.results:
-        event = result.language, result.target
-        yield TeamScore(team, upload, event, result.means, result.per_item, note, why_later)
+def _entries(team: str, upload: str, scores: Scores, gold: Gold) -> Iterator[TeamScore]:
+    for each in scores.results:
+        key = BoardKey(each.language, each.target, gold.track_of(each.language, each.target).name)
+        yield TeamScore(team, upload, key, each.means, each.per_item)
 
 
 def _outcomes(files: Sequence[TeamFile], gold: Gold) -> list[Scores | str]:
-    """On Linux in forked workers, which share the prepared gold and take one core each."""
-    cores = cores_to_fork_on()
-    large = sum(file.path.stat().st_size for file in files if file.path.exists()) > 2**24
-    outcomes: list[Scores | str] = []
-    if large and (workers := min(cores, len(files), _MAX_WORKERS)) > 1:
-        pool = ProcessPoolExecutor(workers, get_context("fork"), _adopt, (gold, cores // workers))
-        others = set(active_children())
-        try:
-            with suppress(BrokenProcessPool):
-                for job in [pool.submit(_work, file) for file in files]:
-                    outcomes.append(job.result())
-        except BaseException:  # a pool that is interrupted as it starts cannot stop its workers
-            for worker in set(active_children()) - others:
-                worker.kill()
-            raise
-        pool.shutdown()
-        if len(outcomes) < len(files):
-            log.info("note: a worker was killed, perhaps for lack of memory; going on with one")
-    return outcomes + [_outcome(file, gold) for file in files[len(outcomes) :]]
+    """Large ones in forked workers, which share the prepared gold and take one core each."""
+    sizes = {file: file.path.stat().st_size if file.path.exists() else 0 for file in files}
+    workers = min(cores := cores_to_fork_on(), len(files), _MAX_WORKERS)
+    if sum(sizes.values()) <= 2**24 or workers < 2:
+        return [_outcome(file, gold) for file in files]
+    by_size = sorted(files, key=sizes.__getitem__, reverse=True)
 
+    def work(worker: int) -> dict[TeamFile, Scores | str]:
+        with threadpool_limits(cores // workers):
+            return {file: _outcome(file, gold) for file in by_size[worker::workers]}
 
-def _adopt(gold: Gold, threads: int) -> None:
-    follow_parent()
-    _shared.append(gold)
-    threadpool_limits(threads)
-
-
-def _work(file: TeamFile) -> Scores | str:
-    return _outcome(file, _shared[0])
+    with ExitStack() as stack:
+        waits = [stack.enter_context(forked(partial(work, worker))) for worker in range(workers)]
+        outcomes = {file: outcome for wait in waits for file, outcome in wait().items()}
+    return [outcomes[file] for file in files]
 
 
 def _outcome(file: TeamFile, gold: Gold) -> Scores | str:

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.building.senses import Dictionary, check_usable, why_rejected
-from codwoe_kit.errors import InputError, plural
+from codwoe_kit.errors import InputError
 from codwoe_kit.files.manifests import copy_model, finished_manifest
 from codwoe_kit.files.output.atomic import atomic_write, write_json
 from codwoe_kit.files.output.build_cache import BuildCache
@@ -60,8 +60,8 @@ def build_index(plan: IndexPlan, folder: Path, cache: BuildCache) -> Lexicon:
         if plan.model:
             copy_model(plan.model, draft / MODEL)
         copy_pretrained(names.get(ENCODER, ""), masked, draft)
-        readers = open_query_models(draft, list(names), lexicon.words, plan.device)
-        save_tensors(draft / VECTORS, _vectors(lexicon, readers, plan, cache))
+        models = open_query_models(draft, list(names), lexicon.words, plan.device)
+        save_tensors(draft / VECTORS, _vectors(lexicon, models, plan, cache))
         write_json(draft / LEXICON, vars(lexicon))
         manifest = {"format_version": FORMAT_VERSION, "kit_version": __version__}
         shown_names = {part: Path(name).resolve().name for part, name in names.items()}
@@ -91,11 +91,10 @@ def _system_of(model: Path, masked: str) -> str:
 
 
 @torch.no_grad()
-def _vectors(lexicon: Lexicon, readers: QueryModels, plan: IndexPlan, cache: BuildCache) -> Tensors:
-    if not (embed := readers.embed):
+def _vectors(lexicon: Lexicon, models: QueryModels, plan: IndexPlan, cache: BuildCache) -> Tensors:
+    if not (embed := models.embed):
         return {}
     glosses, words = lexicon.glosses, lexicon.words
-    log.info(f"encoding {len(glosses):,} definitions and {plural(len(words), 'word')}")
     trained = plan.model and vars(finished_manifest(plan.model))
     vectors = torch.from_numpy(
         cache.encoded(lambda some: embed(some).numpy(), [*glosses, *words], trained)
@@ -105,8 +104,8 @@ def _vectors(lexicon: Lexicon, readers: QueryModels, plan: IndexPlan, cache: Bui
     units = normalize(vectors.sub_(centre), out=vectors).half()
     tensors = {"centre": centre, "glosses": units[: len(glosses)], "words": units[len(glosses) :]}
     tensors["frequency"] = torch.tensor(_frequencies(words, plan.language))
-    if readers.masked:
-        tensors["first token"], tensors["one token"] = readers.masked.spell(words)
+    if models.masked:
+        tensors["first token"], tensors["one token"] = models.masked.spell(words)
     return tensors
 
 

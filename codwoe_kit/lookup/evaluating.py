@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from tqdm import tqdm
 
 from codwoe_kit.errors import InputError, Problems, safe_excerpt
-from codwoe_kit.files import limits
 from codwoe_kit.files.spreadsheets import (
     REPEATED_HEADER,
     WORKBOOKS,
@@ -19,8 +17,9 @@ from codwoe_kit.files.spreadsheets import (
     split_lines,
 )
 from codwoe_kit.files.text import read_lines
-from codwoe_kit.scoring.metrics import Placing, averages, word_values
-from codwoe_kit.scoring.vocabulary import rank_in_lists
+from codwoe_kit.scoring.results import Result
+from codwoe_kit.tracks.common.scoring import score
+from codwoe_kit.tracks.words import WORDS
 
 if TYPE_CHECKING:
     from codwoe_kit.lookup.index import Index
@@ -49,16 +48,15 @@ def read_descriptions(path: Path) -> Pairs:
     return pairs
 
 
-def evaluate(index: "Index", pairs: Pairs, count: int) -> dict[str, float]:
-    ranks = []
+def evaluate(index: "Index", pairs: Pairs, count: int) -> Result:
+    ranked = []
     for word, description in tqdm(pairs, "looking up", leave=False, disable=None):
         try:
-            found = [match.word for match in index.search(description, count)]
+            ranked.append([match.word for match in index.search(description, count)])
         except InputError as error:
             raise InputError(f"'{safe_excerpt(word)}': {error}") from error
-        ranks.append(rank_in_lists([found], [word], index.language))
-    placing = Placing(np.concatenate(ranks), float(limits.RANKED))
-    return averages(word_values(placing), placing.absent)
+    gold = [{"id": f"{index.language}.{n}", "word": word} for n, (word, _) in enumerate(pairs)]
+    return score({WORDS: ranked}, gold).results[0]
 
 
 def _without_header(path: Path) -> list[SheetRow]:

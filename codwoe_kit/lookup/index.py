@@ -21,6 +21,7 @@ from codwoe_kit.files.output.atomic import report_if_damaged, stored_json
 from codwoe_kit.lookup.filters import Filters, letters
 from codwoe_kit.lookup.lexicon import Lexicon, lemma_key
 from codwoe_kit.lookup.query_models import open_query_models
+from codwoe_kit.tracks.words import WORDS
 from codwoe_kit.training.checkpoints import load_tensors
 
 FORMAT_VERSION = 1
@@ -63,7 +64,7 @@ class Index:
             for row, (word, lemma) in enumerate(zip(lexicon.words, lexicon.lemmas, strict=True)):
                 self._by_key[word_key(word, self.language)].append(row)
                 self._by_lemma[lemma].append(row)
-        self._readers = open_query_models(folder, parts, lexicon.words, device)
+        self._models = open_query_models(folder, parts, lexicon.words, device)
         self._lock = threading.Lock()
         self._vectors = load_tensors(folder / VECTORS)[0]
         with report_if_damaged(folder / VECTORS):
@@ -82,7 +83,7 @@ class Index:
             )
         with self._lock, torch.inference_mode():
             wanted = torch.from_numpy(self._pos == pos) if pos else torch.tensor(True)
-            if self._readers.ranker:
+            if self._models.ranker:
                 senses = torch.zeros(len(self._owner)).where(wanted, -torch.inf)
                 narrowed = filters != Filters()
                 scores = self._ranked(query, limits.RANKED if narrowed else count)
@@ -108,9 +109,9 @@ class Index:
 
     def _scored(self, query: str, wanted: Tensor) -> tuple[Tensor, Tensor]:
         """A score for each word, and the likeness of each sense that is `wanted`."""
-        assert self._readers.embed
+        assert self._models.embed
         known = self._vectors
-        vector = normalize(self._readers.embed([query]) - known["centre"])[0]
+        vector = normalize(self._models.embed([query]) - known["centre"])[0]
         # In the float16 that they are stored in: reading memory is what takes the time.
         glosses, spelled = (
             (known[k] @ vector.to(known[k].dtype)).float() for k in ("glosses", "words")
@@ -121,8 +122,8 @@ class Index:
         scores = by_gloss.where(best > -torch.inf, 0) + _WORD * spelled
         common = _FREQUENCY * known["frequency"].clamp(max=_MOST_FREQUENT)
         scores += common
-        if self._readers.masked:
-            chances = self._readers.masked(query)[known["first token"]]
+        if self._models.masked:
+            chances = self._models.masked(query)[known["first token"]]
             scores += common + (chances + _ONE_TOKEN).where(
                 known["one token"], _FIRST_TOKEN * chances
             )
@@ -137,9 +138,9 @@ class Index:
 
     def _ranked(self, query: str, count: int) -> Tensor:
         """Minus each word's place in a trained model's list."""
-        assert self._readers.ranker
+        assert self._models.ranker
         scores = torch.full((len(self._letters),), -torch.inf)
-        for place, word in enumerate(self._readers.ranker([query], count)[0]):
+        for place, word in enumerate(self._models.ranker([query], count)[WORDS][0]):
             alike = self._by_key[word_key(word, self.language)]
             scores[[row for row in alike if self.lexicon.words[row] == word]] = -place
         return scores

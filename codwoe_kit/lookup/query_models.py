@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from codwoe_kit.files.manifests import finished_manifest
 from codwoe_kit.lookup.masked import MaskedModel
 from codwoe_kit.runs.prediction import load_model
-from codwoe_kit.systems.interface import WordRanker
+from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.sentence_encoder import SentenceEncoder
 from codwoe_kit.training.hardware import PRECISION_TYPES, pick_device, pick_precision
 
@@ -25,7 +26,7 @@ _ADVICE = "choose another with --encoder NAME, a Hugging Face name or a local fo
 class QueryModels:
     embed: Callable[[Sequence[str]], Tensor] | None = None
     masked: MaskedModel | None = None
-    ranker: WordRanker | None = None
+    ranker: Predictor | None = None
     """A trained model that ranks words itself, in place of the other two."""
 
 
@@ -49,9 +50,10 @@ def open_query_models(
         encoder = SentenceEncoder(str(folder / ENCODER), _MAX_TOKENS, device, "build it again")
         encoder.model.to(dtype)
         return QueryModels(encoder, masked)
-    model = load_model(folder / MODEL, {"device": device}, candidates=words)
-    if model.ranker:
-        return QueryModels(ranker=model.ranker)
+    ranks = not finished_manifest(folder / MODEL).dimensions
+    model = load_model(folder / MODEL, {"device": device}, candidates=words if ranks else ())
+    if ranks:
+        return QueryModels(ranker=model.predictor)
 
     def embed(texts: Sequence[str]) -> Tensor:
         """Every target's direction, side by side."""

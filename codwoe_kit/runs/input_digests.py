@@ -6,12 +6,11 @@ from pathlib import Path
 
 from codwoe_kit.files.archives import is_leftover
 from codwoe_kit.files.digests import file_digest, value_digest
-from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.manifests import Manifest
 from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.runs.own_system import OwnSystem
 from codwoe_kit.runs.recipes import Recipe
-from codwoe_kit.training.settings import comma_separated
+from codwoe_kit.runs.task_data import TrainingData
 
 Digests = dict[str, str]
 """A digest under each name. The names are fit for a message."""
@@ -20,10 +19,10 @@ _TEXTS = "the items' words and labels"
 _CODE = "file "
 
 
-def describe_inputs(recipe: Recipe, train: Entries, dev: Entries | None) -> Digests:
+def describe_inputs(recipe: Recipe, data: TrainingData) -> Digests:
     inputs = {}
-    if _reads_texts(recipe):
-        inputs[_TEXTS] = value_digest([split.texts for split in (train, dev) if split])
+    if not recipe.declared.READS_GLOSSES_ONLY:
+        inputs[_TEXTS] = value_digest([split.texts for split in data.splits])
     for setting, files in _named_files(recipe).items():
         inputs[f"the contents of '{setting}'"] = value_digest(list(map(file_digest, files)))
     return inputs | describe_code(recipe)
@@ -62,11 +61,11 @@ def is_same_system(manifest: Manifest, recipe: Recipe) -> bool:
     )
 
 
-def inputs_newer_than(file: Path, recipe: Recipe, train: Entries, dev: Entries | None) -> list[str]:
+def inputs_newer_than(file: Path, recipe: Recipe, data: TrainingData) -> list[str]:
     """For a model of format 1, which recorded no inputs: the times of the files have to tell."""
     paths = [path for files in _named_files(recipe).values() for path in files]
-    if _reads_texts(recipe):
-        paths += [Path(split.source) for split in (train, dev) if split]
+    if not recipe.declared.READS_GLOSSES_ONLY:
+        paths += [Path(split.source) for split in data.splits]
     if isinstance(system := recipe.system, OwnSystem):
         paths += [system.folder / name for name in system.files()]
     trained = file.stat().st_mtime_ns
@@ -77,21 +76,14 @@ def inputs_newer_than(file: Path, recipe: Recipe, train: Entries, dev: Entries |
     ]
 
 
-def _reads_texts(recipe: Recipe) -> bool:
-    return not getattr(recipe.settings, "READS_GLOSSES_ONLY", False)
-
-
 def _named_files(recipe: Recipe) -> dict[str, list[Path]]:
     """A built-in system lists its settings that name files. Any of a participant's may."""
     values = asdict(recipe.settings)
-    names = (
-        values if isinstance(recipe.system, OwnSystem) else getattr(recipe.settings, "FILES", ())
-    )
     found = {}
-    for name in names:
-        if isinstance(value := values[name], str):
-            paths = dict.fromkeys([value, *comma_separated(value)])
-            found[name] = [file for path in paths if path.strip(".") for file in _files(Path(path))]
+    for name in values if isinstance(recipe.system, OwnSystem) else recipe.declared.FILES:
+        paths = dict.fromkeys(values[name] if type(values[name]) is tuple else [values[name]])
+        texts = (path for path in paths if isinstance(path, str) and path.strip("."))
+        found[name] = [file for path in texts for file in _files(Path(path))]
     return {name: files for name, files in found.items() if files}
 
 

@@ -6,18 +6,17 @@ import itertools
 import os
 import sys
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 from codwoe_kit.errors import InputError, safe_excerpt
-from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.runs.files_read import code_files, users_files, watching
-from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems import Predictor
 
 _IMPORTS = itertools.count()
 
@@ -54,11 +53,11 @@ class OwnSystem:
             if not callable(getattr(self._module, name, None)):
                 raise InputError(f"{path}: defines no function '{name}'")
         if not is_dataclass(self.Settings) or not all(
-            type(field.default) in (bool, int, float, str) for field in fields(self.Settings)
+            type(field.default) in (bool, int, float, str, tuple) for field in fields(self.Settings)
         ):
             raise InputError(
                 f"{path}: Settings must be a dataclass whose fields all have a default "
-                "that is a bool, int, float or str"
+                "that is a bool, int, float, str or tuple"
             )
 
     def files(self) -> list[str]:
@@ -73,14 +72,14 @@ class OwnSystem:
         with self._reporting():
             self._module.train(train, dev, settings, folder)
 
-    def load(self, folder: Path, settings: Any, dimensions: Mapping[str, int]) -> Predictor:
+    def load(self, folder: Path, settings: Any, dimensions_or_candidates: Any) -> Predictor:
         self._models.add(folder := folder.resolve())
         with self._reporting():
-            own: Predictor = self._module.load(folder, settings, dimensions)
+            own: Predictor = self._module.load(folder, settings, dimensions_or_candidates)
 
-        def predictor(glosses: Sequence[str]) -> Mapping[str, Vectors]:
+        def predictor(*questions: Any) -> Mapping[str, Any]:
             with self._reporting():
-                return own(glosses)
+                return own(*questions)
 
         return predictor
 

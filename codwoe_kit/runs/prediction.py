@@ -3,81 +3,58 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import cast
-
-import numpy as np
+from typing import Any
 
 from codwoe_kit.errors import InputError, listed, safe_excerpt
-from codwoe_kit.files.items.columns import Vectors
-from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.files.manifests import CANDIDATES, MANIFEST, Manifest, finished_manifest
-from codwoe_kit.files.output.atomic import stored_json
+from codwoe_kit.files.candidates import CANDIDATES_FILE, read_candidates
+from codwoe_kit.files.items.entries import VECTORS, Entries
+from codwoe_kit.files.manifests import MANIFEST, Manifest, finished_manifest
+from codwoe_kit.files.sources import one_source
 from codwoe_kit.files.teams import SYSTEM
 from codwoe_kit.runs.input_digests import changed_code, is_same_system
-from codwoe_kit.runs.recipes import Recipe, make_settings, parse_settings
-from codwoe_kit.systems.interface import (
-    Predictor,
-    WordRanker,
-    WordSystem,
-    import_system,
-    ranks_words,
-)
-
-_TRANSLATORS = {"translations", "translation_model", "translator"}
-_AT_PREDICTION = {"device", "translator_url", "translation_cache", *_TRANSLATORS}
-_NEVER_TRUSTED = _AT_PREDICTION - {"translations", "translation_model"}
-
-RANKED = 100
-"""The words that a system ranks for each gloss of an upload."""
+from codwoe_kit.runs.recipes import Recipe, predicted_track
+from codwoe_kit.systems import Predictor, import_system
+from codwoe_kit.systems.parts.settings import declared_by, make_settings
+from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.uploads import Expected, check_upload, upload_in_memory
 
 
 @dataclass(frozen=True)
 class Model:
     manifest: Manifest
+    track: Track
     predictor: Predictor
-    ranker: WordRanker | None = None
 
     def predict(self, items: Entries) -> Entries:
-        if items.language != self.manifest.language:
+        """The answers, which have passed the check of any upload."""
+        language, dimensions = self.manifest.language, self.manifest.dimensions
+        if items.language != language:
             raise InputError(
                 f"{items.source}: its ids are for the language '{items.language}', "
-                f"but the model predicts vectors for '{safe_excerpt(self.manifest.language)}'"
+                f"but the model is for '{safe_excerpt(language)}'"
             )
-        if self.ranker:
-            return Entries(items.language, items.ids, ranked=self.ranker(items.glosses, RANKED))
-        return Entries(
-            items.language, items.ids, self._checked(self.predictor(items.glosses), items)
+        texts = {key: [text or "" for text in each] for key, each in items.texts.items()}
+        found = self.predictor(
+            *(items.vectors if k == VECTORS else texts[k] for k in self.track.public)
         )
-
-    def _checked(self, predicted: object, items: Entries) -> dict[str, Vectors]:
-        checked = {}
-        for target, length in self.manifest.dimensions.items():
-            found = predicted.get(target) if isinstance(predicted, Mapping) else None
-            try:
-                matrix = np.asarray(found)
-            except (TypeError, ValueError, RuntimeError):
-                matrix = np.empty(())
-            if matrix.shape != (len(items), length) or matrix.dtype.kind not in "fiu":
-                raise InputError(
-                    f"the predictor must return a dict whose '{target}' is an array of "
-                    f"{len(items)} x {length} numbers, one row for each gloss"
-                    + f", not {' x '.join(map(str, matrix.shape))}"
-                    * bool(matrix.shape)
-                )
-            checked[target] = matrix.astype(np.result_type(matrix, np.float32), copy=False)
-        return checked
+        targets = self.track.targets(dimensions)
+        if not isinstance(found, Mapping) or set(targets) - set(found):
+            raise InputError(f"the predictor must return a dict with the keys {listed(targets)}")
+        upload = upload_in_memory("the predictor's answers", {t: found[t] for t in targets}, items)
+        expected = Expected(items.ids, [self.track], dimensions, items.source)
+        return check_upload(upload, {language: expected}).files[0]
 
 
 def load_model(
     folder: Path,
-    overrides: Mapping[str, str] | None = None,
+    overrides: Mapping[str, Any] | None = None,
     recipe: Recipe | None = None,
     candidates: Sequence[str] = (),
 ) -> Model:
     """Nothing that a model says of itself runs code, sends text away or names a file to write.
 
     Those come from `overrides`, or from `recipe`, which is the one that trained it.
-    A model that ranks words chooses among `candidates`, else among those that it trained with.
+    Where its track has candidates, it chooses among `candidates`, else those that it trained with.
     """
     manifest = finished_manifest(folder)
     if recipe and not is_same_system(manifest, recipe):
@@ -93,27 +70,24 @@ def load_model(
             "name its folder with --system"
         )
     system = recipe.system if recipe else import_system(manifest.system)
-    if fixed := set(overrides or ()) - _AT_PREDICTION:
+    declared = declared_by(system.Settings)
+    if fixed := set(overrides or ()) - set(declared.AT_PREDICTION):
         raise InputError(
             f"a trained model's {listed(sorted(fixed))} cannot be set; "
-            f"only {listed(sorted(_AT_PREDICTION))} can"
+            f"only {listed(sorted(declared.AT_PREDICTION))} can"
         )
-    texts = {k: v for k, v in (overrides or {}).items() if k != "device" or k in manifest.settings}
-    dropped = _AT_PREDICTION if _TRANSLATORS & set(texts) else _NEVER_TRUSTED
-    values = {key: value for key, value in manifest.settings.items() if key not in dropped}
-    settings = make_settings(system, values | parse_settings(system, texts))
-    if manifest.dimensions:
-        return Model(manifest, system.load(folder, settings, manifest.dimensions))
-    if not ranks_words(settings):
+    given = {k: v for k, v in (overrides or {}).items() if k != "device" or k in manifest.settings}
+    settings = make_settings(system.Settings, declared.for_prediction(manifest.settings, given))
+    if (track := predicted_track(settings)).candidates:
+        candidates = candidates or read_candidates(one_source(folder / CANDIDATES_FILE))
+    elif candidates:
+        raise InputError(f"{folder}: predicts {track.wording.answers}, so --words does not apply")
+    elif not track.targets(manifest.dimensions):
         raise InputError(f"{folder / MANIFEST}: damaged, since it names no target")
-    if not candidates:
-        with stored_json(folder / CANDIDATES) as saved:
-            candidates = list(map(str, saved))
-    ranker = cast(WordSystem, system).load_ranker(folder, settings, candidates)
-    return Model(manifest, lambda glosses: {}, ranker)
+    return Model(manifest, track, system.load(folder, settings, candidates or manifest.dimensions))
 
 
 def load_trained(folder: Path, recipe: Recipe, candidates: Sequence[str] = ()) -> Model:
     """The model that `recipe` has just trained, with that recipe's device and translator."""
-    given = {key: value for key, value in asdict(recipe.settings).items() if key in _AT_PREDICTION}
+    given = {k: v for k, v in asdict(recipe.settings).items() if k in recipe.declared.AT_PREDICTION}
     return load_model(folder, given, recipe, candidates)

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from codwoe_kit.errors import InputError, listed, safe_excerpt
-from codwoe_kit.files.tasks import TRACKS
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.teams import RECIPE, SYSTEM
 from codwoe_kit.files.text import read_toml
 from codwoe_kit.runs.own_system import OwnSystem
 from codwoe_kit.shipped import shipped
-from codwoe_kit.systems.interface import BUILT_IN, System, import_system
-
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+from codwoe_kit.systems import BUILT_IN, System, import_system
+from codwoe_kit.systems.parts.settings import SystemSettings, declared_by, make_settings
+from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS, scoring_tracks
+from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.tasks import SUBTASKS, Task
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,29 @@ class Recipe:
     note: str
     """What a reader of its results should know."""
 
-    def note_on(self, track: str) -> str:
-        remark = self.settings.remark(track) if hasattr(self.settings, "remark") else ""
+    @property
+    def declared(self) -> type[SystemSettings]:
+        return declared_by(self.system.Settings)
+
+    @property
+    def track(self) -> Track:
+        return predicted_track(self.settings)
+
+    def note_on(self, task: Task) -> str:
+        remark = self.declared.remark(self.settings, task.cross_lingual)
         return "; ".join(filter(None, [self.note, remark]))
+
+    def check_fits(self, split: Entries) -> None:
+        if self.track not in scoring_tracks(split):
+            fault = self.track.gold_fault(split) or "is of another track"
+            answers = self.track.wording.answers
+            raise InputError(f"{split.source}: {fault}, and {self.name} predicts {answers}")
+
+
+def predicted_track(settings: Any) -> Track:
+    if (name := getattr(settings, "predicts", DEFAULT_TRACK.name)) not in TRACKS:
+        raise InputError(f"'predicts' must be one of {listed(TRACKS)}, not '{safe_excerpt(name)}'")
+    return TRACKS[name]
 
 
 def built_in_recipes() -> dict[str, Path]:
@@ -40,7 +62,7 @@ def built_in_recipes() -> dict[str, Path]:
 
 def load_recipe(
     name: str,
-    track: str = "rd",
+    subtask: str = DEFAULT_TRACK.subtask,
     overrides: Mapping[str, str] | None = None,
     offered: Mapping[str, str] | None = None,
 ) -> Recipe:
@@ -65,7 +87,7 @@ def load_recipe(
     if not isinstance(system_name := values.pop("system", None), str):
         raise InputError(f'{path}: names no system; add a line such as system = "transformer"')
     note = str(values.pop("note", ""))
-    by_track = {each: values.pop(each) for each in TRACKS if isinstance(values.get(each), dict)}
+    sections = {each: values.pop(each) for each in SUBTASKS if isinstance(values.get(each), dict)}
     system: System
     if system_name == SYSTEM:
         system = OwnSystem(path.parent)
@@ -74,42 +96,9 @@ def load_recipe(
         system = import_system(system_name)
     known = {field.name for field in fields(system.Settings)}
     texts = {key: text for key, text in (offered or {}).items() if key in known}
-    values |= by_track.get(track, {}) | parse_settings(system, texts | dict(overrides or {}))
-    return Recipe(title, system_name, system, make_settings(system, values), note)
+    values |= sections.get(subtask, {}) | texts | dict(overrides or {})
+    return Recipe(title, system_name, system, make_settings(system.Settings, values), note)
 
 
 def has_own_code(folder: Path) -> bool:
     return (folder / SYSTEM).is_file()
-
-
-def parse_settings(system: System, texts: Mapping[str, str]) -> dict[str, object]:
-    return {
-        key: _parse(text, type(getattr(system.Settings, key, ""))) for key, text in texts.items()
-    }
-
-
-def make_settings(system: System, values: Mapping[str, Any]) -> Any:
-    kinds: dict[str, type] = {field.name: type(field.default) for field in fields(system.Settings)}
-    problems = []
-    for key, value in values.items():
-        if key not in kinds:
-            problems.append(
-                f"unknown setting '{safe_excerpt(key)}'; choose from {listed(kinds, 99)}"
-            )
-        elif type(value) is not kinds[key] and (type(value), kinds[key]) != (int, float):
-            problems.append(
-                f"setting '{key}' must be {_KINDS[kinds[key]]}, not '{safe_excerpt(value)}'"
-            )
-    if problems:
-        raise InputError(*problems)
-    return system.Settings(**{key: kinds[key](value) for key, value in values.items()})
-
-
-def _parse(text: str, kind: type) -> object:
-    """The value, or the text itself for `make_settings` to refuse."""
-    if kind is bool:
-        return {"true": True, "false": False}.get(text.lower(), text)
-    try:
-        return kind(text) if kind in _KINDS else text
-    except ValueError:
-        return text

@@ -3,7 +3,7 @@
 import logging
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from filecmp import cmp
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.writing import write_entries
 from codwoe_kit.files.output.atomic import atomic_write, stored_json, write_text
 from codwoe_kit.files.output.ownership import Outputs, Purpose, check_output, is_replaceable
-from codwoe_kit.files.ranked import WORDS
-from codwoe_kit.files.submissions import check_upload, read_upload
 from codwoe_kit.files.teams import NOTE, UPLOAD
 from codwoe_kit.files.text import read_text
+from codwoe_kit.tracks.common.uploads import check_upload, read_upload
 
 log = logging.getLogger(__name__)
 
@@ -40,11 +39,10 @@ class TeamCopy:
         purpose = self._purpose()
         draft = outputs.draft(self.upload, purpose)
         earlier, new = self._both(upload)
-        if earlier and new and (kept := [t for t in _targets(earlier) if t not in _targets(new)]):
+        if earlier and new and (kept := [t for t in earlier.columns if t not in new.columns]):
             log.info(f"note: {self.upload} keeps {listed(kept)} from an earlier run")
-            vectors, ranked = {**earlier.vectors, **new.vectors}, new.ranked or earlier.ranked
-            write_entries(draft, replace(new, vectors=vectors, ranked=ranked))
-            notes = {t: self._note_on(t) for t in kept} | dict.fromkeys(_targets(new), note)
+            write_entries(draft, new.with_columns(earlier.columns | new.columns))
+            notes = {t: self._note_on(t) for t in kept} | dict.fromkeys(new.columns, note)
             if len(set(notes.values())) > 1:
                 note = "\n".join(f"{target}: {text}" for target, text in sorted(notes.items()))
         else:
@@ -77,11 +75,7 @@ class TeamCopy:
         for upload in self.run.parent.glob(f"*/{UPLOAD}") if self.upload.is_file() else ():
             with suppress(InputError), stored_json(upload.with_name(SCORES)) as scores:
                 if cmp(upload, self.upload, shallow=False) and (
-                    path.name == UPLOAD or read_text(path).strip() == scores.get("note", "")
+                    path.name == UPLOAD or read_text(path).strip() == scores["note"]
                 ):
                     return True
         return False
-
-
-def _targets(entries: Entries) -> list[str]:
-    return [*entries.vectors, WORDS] if entries.ranked else list(entries.vectors)

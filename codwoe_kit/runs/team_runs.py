@@ -7,18 +7,19 @@ data or to the process itself then reaches no other team.
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.tasks import Task
 from codwoe_kit.files.teams import UPLOAD
 from codwoe_kit.launch import follow_parent, is_main_process, start_logging
-from codwoe_kit.runs.pipeline import TaskData, copy_to_team, is_finished, read_task, run
+from codwoe_kit.runs.pipeline import copy_to_team, is_finished, run
 from codwoe_kit.runs.recipes import Recipe, has_own_code, load_recipe
+from codwoe_kit.runs.task_data import TaskData, read_task
 from codwoe_kit.runs.team_copy import TeamCopy
+from codwoe_kit.tracks.common.tasks import Task
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class TeamRun:
 
     def _recipe(self) -> Recipe:
         return load_recipe(
-            str(self.folder.absolute()), self.task.track, self.settings, self.offered
+            str(self.folder.absolute()), self.task.subtask, self.settings, self.offered
         )
 
     def _setting_names(self) -> set[str]:
@@ -90,7 +91,8 @@ def _in_own_process(work: Callable[[], _Result]) -> _Result:
 
 
 def _answer(work: Callable[[], Any], answer: "Connection[Any, Any]") -> None:
-    follow_parent()
+    if parent := parent_process():
+        follow_parent(parent.join)
     start_logging()
     try:
         answer.send(work())

@@ -12,20 +12,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed
+from codwoe_kit.files.candidates import CANDIDATES_FILE, candidates_as_json
 from codwoe_kit.files.digests import value_digest
-from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.files.manifests import (
-    CANDIDATES,
-    MANIFEST,
-    MODEL_FILES,
-    UNFINISHED,
-    Manifest,
-    read_manifest,
-)
-from codwoe_kit.files.output.atomic import write_json
+from codwoe_kit.files.manifests import MANIFEST, MODEL_FILES, UNFINISHED, Manifest, read_manifest
+from codwoe_kit.files.output.atomic import write_json, write_text
 from codwoe_kit.files.output.build_cache import lock_folder
 from codwoe_kit.files.output.ownership import Outputs, Purpose, all_or_nothing
-from codwoe_kit.files.ranked import distinct_words
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.runs.input_digests import (
     changed_inputs,
@@ -34,40 +26,35 @@ from codwoe_kit.runs.input_digests import (
     is_same_system,
 )
 from codwoe_kit.runs.recipes import Recipe
-from codwoe_kit.systems.interface import BUILT_IN, ranks_words
+from codwoe_kit.runs.task_data import TrainingData
+from codwoe_kit.systems import BUILT_IN
+from codwoe_kit.systems.parts.settings import convert_settings
 
 log = logging.getLogger(__name__)
 
-_PLACE = {"device", "precision", "cache", "translation_cache"}
-"""Where the work is done, which does not make another model."""
-_DURATION = {"epochs", "patience", "minutes"}
-"""An unfinished training may be resumed with these changed, to cut it short or extend it."""
 
-
-def train_model(
-    recipe: Recipe, train: Entries, dev: Entries | None, folder: Path, *, overwrite: bool = False
-) -> None:
+def train_model(recipe: Recipe, data: TrainingData, folder: Path, *, overwrite: bool) -> None:
     """Train, resume, or do nothing if `folder` already holds this very model."""
-    with trained(recipe, train, dev, folder, overwrite=overwrite):
+    with trained(recipe, data, folder, overwrite=overwrite):
         pass
 
 
 @contextmanager
 def trained(
-    recipe: Recipe, train: Entries, dev: Entries | None, folder: Path, *, overwrite: bool
+    recipe: Recipe, data: TrainingData, folder: Path, *, overwrite: bool
 ) -> Iterator[tuple[Path, Outputs]]:
     """Yields where the finished model lies for now, and the outputs that will appear with it."""
-    wanted = _manifest(recipe, train, dev)
+    wanted = _manifest(recipe, data)
 
     def differences(place: Path) -> list[str]:
-        return _differences(place, wanted, recipe, train, dev)
+        return _differences(place, wanted, recipe, data)
 
     staging = folder / UNFINISHED
     if not is_main_process():
         place = staging if overwrite or not read_manifest(folder) else folder
         found = read_manifest(place)
         if not (found and found.finished and (place == folder or not differences(place))):
-            recipe.system.train(train, dev, recipe.settings, place)
+            recipe.system.train(data.train, data.dev, recipe.settings, place)
         with all_or_nothing() as outputs:
             yield place, outputs
         return
@@ -91,7 +78,7 @@ def trained(
         if (found := read_manifest(place)) and found.finished:
             log.info(f"{folder}: already trained")
         else:
-            _train(recipe, train, dev, place, wanted)
+            _train(recipe, data, place, wanted)
         with all_or_nothing() as outputs:
             yield place, outputs
             if place == staging:
@@ -100,15 +87,14 @@ def trained(
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def _train(
-    recipe: Recipe, train: Entries, dev: Entries | None, place: Path, wanted: Manifest
-) -> None:
+def _train(recipe: Recipe, data: TrainingData, place: Path, wanted: Manifest) -> None:
     write_json(place / MANIFEST, asdict(wanted))
-    recipe.system.train(train, dev, recipe.settings, place)
-    if not wanted.dimensions:
-        write_json(place / CANDIDATES, headwords_of(train, dev))
+    recipe.system.train(data.train, data.dev, recipe.settings, place)
+    if recipe.track.candidates:
+        candidates = data.candidates or recipe.track.candidates(data.splits)
+        write_text(place / CANDIDATES_FILE, candidates_as_json(candidates))
     if recipe.system_name not in BUILT_IN:  # only now is it known what the code reads
-        wanted = replace(wanted, inputs=describe_inputs(recipe, train, dev))
+        wanted = replace(wanted, inputs=describe_inputs(recipe, data))
     write_json(place / MANIFEST, asdict(replace(wanted, finished=True)))
 
 
@@ -118,28 +104,22 @@ def _model_files(folder: Path) -> Purpose:
     return replace(MODEL_FILES, recognise=lambda path: unlisted)
 
 
-def headwords_of(train: Entries, dev: Entries | None) -> list[str]:
-    """Sorted, so that their order does not tell the splits apart."""
-    words = (word for split in (train, dev) if split for word in split.headwords if word)
-    return distinct_words(sorted(words), train.language)
-
-
-def holds_model(folder: Path, recipe: Recipe, train: Entries, dev: Entries | None) -> bool:
+def holds_model(folder: Path, recipe: Recipe, data: TrainingData) -> bool:
     if not ((found := read_manifest(folder)) and found.finished):
         return False
-    return not _differences(folder, _manifest(recipe, train, dev), recipe, train, dev)
+    return not _differences(folder, _manifest(recipe, data), recipe, data)
 
 
-def _manifest(recipe: Recipe, train: Entries, dev: Entries | None) -> Manifest:
-    settings = asdict(recipe.settings)
-    settings.pop("translator_url", None)  # an address may hold a password
-    data, dimensions = _fingerprint(train, dev), train.dimensions
-    if recipe.system_name in BUILT_IN and ranks_words(recipe.settings):
-        data, dimensions = value_digest([data, train.headwords, dev and dev.headwords]), {}
-    elif not dimensions:
-        raise InputError(f"{train.source}: holds no vectors, and this system predicts vectors")
-    inputs = describe_inputs(recipe, train, dev)
-    return Manifest(recipe.system_name, settings, train.language, dimensions, data, inputs=inputs)
+def _manifest(recipe: Recipe, data: TrainingData) -> Manifest:
+    recipe.check_fits(train := data.train)
+    unstored = recipe.declared.NEVER_STORED
+    settings = {key: each for key, each in asdict(recipe.settings).items() if key not in unstored}
+    digest = value_digest([[each.fingerprint(), each.ids, each.glosses] for each in data.splits])
+    dimensions, inputs = train.dimensions, describe_inputs(recipe, data)
+    if recipe.track.candidates:
+        words = [train.headwords, data.dev and data.dev.headwords]
+        digest, dimensions = value_digest([digest, *words]), {}
+    return Manifest(recipe.system_name, settings, train.language, dimensions, digest, inputs=inputs)
 
 
 def _contents(folder: Path) -> list[Path]:
@@ -155,27 +135,17 @@ def _holds_work(place: Path) -> bool:
     return bool(found and (found.finished or others))
 
 
-def _differences(
-    place: Path, wanted: Manifest, recipe: Recipe, train: Entries, dev: Entries | None
-) -> list[str]:
+def _differences(place: Path, wanted: Manifest, recipe: Recipe, data: TrainingData) -> list[str]:
     found = read_manifest(place)
     assert found
-    free = _PLACE if found.finished else _PLACE | _DURATION
+    free = recipe.declared.LOCAL + (() if found.finished else recipe.declared.DURATION)
     names = [] if is_same_system(found, recipe) else ["system"]
     if found.data != wanted.data:
         names.append("data" if set(found.dimensions) == set(wanted.dimensions) else "targets")
-    names += [
-        key
-        for key, value in wanted.settings.items()
-        if key not in free and found.settings.get(key, value) != value
-    ]
+    then = found.settings | convert_settings(recipe.system.Settings, found.settings)[0]
+    names += [k for k, v in wanted.settings.items() if k not in free and then.get(k, v) != v]
     if names:
         return names
     if found.inputs is None:
-        return inputs_newer_than(place / MANIFEST, recipe, train, dev)
+        return inputs_newer_than(place / MANIFEST, recipe, data)
     return changed_inputs(found.inputs, wanted.inputs or {}, recipe)
-
-
-def _fingerprint(*splits: Entries | None) -> str:
-    parts = [[split.fingerprint(), split.ids, split.glosses] for split in splits if split]
-    return value_digest(parts)

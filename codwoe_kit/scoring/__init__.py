@@ -1,1 +1,1 @@
-"""Metrics, prepared gold, and scores with their per-item results."""
+"""What scoring is made of on any track: metrics, results, ranking and statistics."""

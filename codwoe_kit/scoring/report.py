@@ -1,35 +1,19 @@
-"""Scores as a table for people, as JSON for programs, and as the platforms' scores file."""
+"""Scores as a table for people, and as JSON for programs."""
 
-import re
-from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
-
-import numpy as np
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from codwoe_kit.errors import safe_excerpt
-from codwoe_kit.files.output.atomic import write_json, write_text
-from codwoe_kit.files.output.ownership import Purpose, is_replaceable
-from codwoe_kit.scoring.metrics import ALL_METRICS, COMMON_METRICS, METRICS, WORD_METRICS
-from codwoe_kit.scoring.scores import Scores
+from codwoe_kit.scoring.results import Result, Scores
 
 FORMAT_VERSION = 1
-
-_FAMILIES = (("", METRICS), ("", WORD_METRICS), ("The commonest words:\n", COMMON_METRICS))
-_KEY = rf"(?:{'|'.join(ALL_METRICS)})_[\w.+-]+"
-_SCORES = re.compile(rf'(?:{_KEY}: -?\d+\.\d{{10}}\n)+|{{(?:\n "{_KEY}": [-+.\de]+,?)+\n}}\n')
-"""Just what `write_scores` writes."""
 
 
 def as_table(scores: Mapping[str, Scores], by: Sequence[str] = ()) -> str:
     """One row for each system, language and target; then the first's breakdowns."""
     first = next(iter(scores.values()))
     parts = [(scores, "system"), *((first.by(label), label) for label in by)]
-    tables = [
-        heading + plain_table(rows, labels=(title, "lang", "target"))
-        for systems, title in parts
-        for heading, metrics in _FAMILIES
-        if (rows := _rows(systems, title, metrics))
-    ]
+    tables = [table for systems, title in parts for table in _tables(systems, title)]
     return "\n\n".join([*tables, f"signature: {first.signature}"])
 
 
@@ -41,30 +25,33 @@ def plain_table(rows: Sequence[Mapping[str, str]], labels: Collection[str]) -> s
     return tabulate(rows, headers="keys", disable_numparse=True, colalign=align)
 
 
-def cells(means: Mapping[str, float]) -> dict[str, str]:
+def cells(result: Result, heading: str | None = None) -> dict[str, str]:
     """Under each metric's title, with the direction in which it is better."""
+    means = result.means
     return {
         f"{metric.title} ({'-' if metric.lower_is_better else '+'})": (
-            f"{value:.1f}" if metric.median else f"{value:.6f}"
+            f"{means[metric.key]:.{metric.decimals if metric.decimals < 4 else 6}f}"
         )
-        for metric, value in ((ALL_METRICS[key], value) for key, value in means.items())
+        for metric in result.metrics
+        if metric.key in means and heading in (None, metric.heading)
     }
 
 
-def _rows(
-    scores: Mapping[str, Scores], title: str, metrics: Collection[str]
-) -> list[dict[str, str]]:
+def _tables(scores: Mapping[str, Scores], title: str) -> Iterator[str]:
     """A lone unnamed system gets no column."""
-    rows = []
+    tables = defaultdict(list)
     for system, each in scores.items():
         for result in each.results:
-            if means := {key: value for key, value in result.means.items() if key in metrics}:
-                count = np.count_nonzero(~np.isnan(result.per_item[next(iter(means))]))
-                names = {"lang": result.language, "target": result.target, "items": str(count)}
-                rows.append(
-                    ({title: safe_excerpt(system)} if system else {}) | names | cells(means)
-                )
-    return sorted(rows, key=lambda row: (row["lang"], row["target"]))
+            for heading, metric in {metric.heading: metric for metric in result.metrics}.items():
+                row = {title: safe_excerpt(system)} if system else {}
+                row |= {"lang": result.language, "target": result.target}
+                if count := len(result.counted(metric)):
+                    row |= {"items": str(count)} | cells(result, heading)
+                    tables[heading, tuple(row)].append(row)
+    for (heading, _), rows in tables.items():
+        rows.sort(key=lambda row: (row["lang"], row["target"]))
+        table = plain_table(rows, labels=(title, "lang", "target"))
+        yield f"{heading}:\n{table}" if heading else table
 
 
 def as_json(scores: Scores, by: Sequence[str] = ()) -> dict[str, object]:
@@ -78,26 +65,3 @@ def _part(scores: Scores) -> dict[str, object]:
         "items": {each.language: len(each.ids) for each in scores.results},
         "scores": {**scores},
     }
-
-
-def write_scores(path: Path, scores: Scores) -> None:
-    """`key: value` lines, or the flat map that Codabench reads if the name ends in .json."""
-    if path.suffix.lower() == ".json":
-        write_json(path, dict(scores))
-    else:
-        write_text(path, "".join(f"{key}: {value:.10f}\n" for key, value in scores.items()))
-
-
-def _holds_scores(path: Path) -> bool:
-    if path.stat().st_size >= 2**20:
-        return False
-    return bool(_SCORES.fullmatch(path.read_text(encoding="utf-8", errors="replace")))
-
-
-SCORES_FILE = Purpose("a scores file", _holds_scores, suffixes=(".txt", ".json"))
-
-
-def remove_scores(path: Path) -> None:
-    """Remove an earlier upload's scores, lest they pass for a refused one's. Other files stay."""
-    if path.is_file() and path.stat().st_size and is_replaceable(path, SCORES_FILE):
-        path.unlink()

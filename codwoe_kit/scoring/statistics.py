@@ -1,16 +1,18 @@
 """Bootstrap intervals and paired tests on per-item results.
 
-Items come in units that are sampled together: the senses of one word share a vector, so their
+Items come in clusters that are sampled together: the senses of one word share a vector, so their
 errors are not independent, and treating them as such makes intervals too narrow.
 """
 
-from itertools import combinations
+from collections.abc import Sequence
+from itertools import combinations, compress
 from string import ascii_lowercase
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr
 
+from codwoe_kit.scoring.metrics import Aggregate, mean
 from codwoe_kit.scoring.ranking import Floats, Rows
 
 RESAMPLES = 2000
@@ -19,30 +21,53 @@ ALPHA = 0.05
 _BLOCK_CELLS = 2**21
 
 
-def intervals(values: Floats, unit_of: Rows, seed: int = 0, resamples: int = RESAMPLES) -> Floats:
-    """The 95% percentile interval of the mean of each row of `values`, as (low, high)."""
-    sums = _unit_sums(np.vstack([values, np.ones(values.shape[1])]), unit_of)
-    count = sums.shape[1]
-    random = np.random.default_rng(seed)
-    step = max(1, _BLOCK_CELLS // count)
-    means = []
+def bootstrap(
+    values: Sequence[Floats],
+    aggregates: Sequence[Aggregate],
+    clusters: Rows,
+    resamples: int = RESAMPLES,
+) -> Floats:
+    """For each of `values`, its aggregate over each resample. All get the same resamples."""
+    # Means are one product of matrices, which is far quicker than aggregating each resample.
+    means = np.array([aggregate is mean for aggregate in aggregates])
+    sums = _cluster_sums([*compress(values, means), np.ones(len(clusters))], clusters)
+    count, random = sums.shape[1], np.random.default_rng(0)
+    scores, step = np.empty((len(values), resamples)), max(1, _BLOCK_CELLS // count)
     for start in range(0, resamples, step):
         draws = random.integers(count, size=(min(step, resamples - start), count))
-        weights = np.array([np.bincount(row, minlength=count) for row in draws], np.float64)
-        totals = sums @ weights.T
-        means.append(totals[:-1] / totals[-1])
-    return np.quantile(np.hstack(means), [ALPHA / 2, 1 - ALPHA / 2], axis=1).T
+        copies = np.array([np.bincount(row, minlength=count) for row in draws])
+        totals = sums @ copies.T.astype(np.float64)
+        scores[means, start : start + step] = totals[:-1] / totals[-1]
+        for resample, each in enumerate(() if means.all() else copies, start):
+            rows = np.arange(len(clusters)).repeat(each[clusters])
+            for n in np.flatnonzero(~means).tolist():
+                scores[n, resample] = aggregates[n](values[n][rows])
+    return scores
 
 
-def paired_p_values(values: Floats, unit_of: Rows) -> Floats:
-    """Two-sided paired t-tests between the rows of `values`, as a symmetric matrix."""
-    sums = _unit_sums(values, unit_of)
-    count = sums.shape[1]
-    p = np.ones((len(sums), len(sums)))
-    for row in range(len(sums) if count > 1 else 0):
-        differences = sums[row + 1 :] - sums[row]
+def intervals(resampled: Floats) -> Floats:
+    """The 95% percentile interval of each row of a `bootstrap`, as (low, high)."""
+    return np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=1).T
+
+
+def paired_p_values(
+    values: Sequence[Floats], clusters: Rows, aggregate: Aggregate = mean
+) -> Floats:
+    """Two-sided paired t-tests between `values`, as a symmetric matrix.
+
+    The standard error of a difference of means has a formula. Any other's is the bootstrap's.
+    """
+    count, p = int(clusters.max()) + 1, np.ones((len(values), len(values)))
+    if aggregate is mean:
+        samples, scale = _cluster_sums(values, clusters), np.sqrt(count)
+        scores = samples.mean(axis=1)
+    else:
+        samples, scale = bootstrap(values, [aggregate] * len(values), clusters), 1
+        scores = np.array(list(map(aggregate, values)))
+    for row in range(len(values) if count > 1 else 0):
+        errors = (samples[row + 1 :] - samples[row]).std(axis=1, ddof=1) / scale
         with np.errstate(divide="ignore", invalid="ignore"):
-            t = differences.mean(axis=1) / differences.std(axis=1, ddof=1) * np.sqrt(count)
+            t = (scores[row + 1 :] - scores[row]) / errors
         p[row, row + 1 :] = p[row + 1 :, row] = np.nan_to_num(2 * stdtr(count - 1, -abs(t)), nan=1)
     return p
 
@@ -77,5 +102,5 @@ def letters(alike: NDArray[np.bool_]) -> list[list[str]]:
     ]
 
 
-def _unit_sums(values: Floats, unit_of: Rows) -> Floats:
-    return np.array([np.bincount(unit_of, row) for row in values])
+def _cluster_sums(values: Sequence[Floats], clusters: Rows) -> Floats:
+    return np.array([np.bincount(clusters, row) for row in values])

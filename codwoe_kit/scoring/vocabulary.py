@@ -1,4 +1,4 @@
-"""Finds each item's own word among ranked words, or among a vocabulary's vectors."""
+"""Finds each item's own word among a vocabulary's vectors."""
 
 import hashlib
 import json
@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import InputError, listed
-from codwoe_kit.files import limits
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 from codwoe_kit.scoring.parallel import share_out
@@ -64,16 +62,6 @@ class Vocabulary:
 def load_vocabulary(path: str | Path, common: int = COMMON, kind: str | None = None) -> Vocabulary:
     """From word2vec or GloVe vectors. The first `common` words count as the commonest."""
     return Vocabulary(load_vectors(Path(path), kind), common)
-
-
-def rank_in_lists(lists: Sequence[Sequence[str]], answers: Sequence[str], language: str) -> Floats:
-    """How many guesses come before the answer. An absent one ranks after the longest list."""
-    key = cache(partial(word_key, language=language))
-    ranks = np.full(len(answers), float(limits.RANKED))
-    for row, (guesses, answer) in enumerate(zip(lists, answers, strict=True)):
-        if (wanted := key(answer)) in (keys := list(map(key, guesses))):
-            ranks[row] = keys.index(wanted)
-    return ranks
 
 
 def rank_in_vocabulary(predicted: Vectors, own: Rows, matrix: Vectors) -> Floats:

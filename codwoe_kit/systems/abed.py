@@ -12,11 +12,10 @@ from torch import Tensor, nn
 
 from codwoe_kit.errors import listed
 from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.augmentation import CHANGES, Synonyms, augment, find_synonyms
 from codwoe_kit.systems.parts.encoders import EncoderSettings, mean_state
 from codwoe_kit.systems.parts.fine_tuning import fine_tune, load_fine_tuned
-from codwoe_kit.training.settings import comma_separated
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +24,7 @@ _PART = "network"
 
 @dataclass(frozen=True)
 class Settings(EncoderSettings):
-    augmentations: str = "deletion,swapping"
+    augmentations: tuple[str, ...] = ("deletion", "swapping")
     augmented: float = 0.5
     """The share of glosses that each epoch changes."""
     synonyms: str = ""
@@ -35,12 +34,10 @@ class Settings(EncoderSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require("augmentations", {*self.changes} <= {*CHANGES}, f"among {listed(CHANGES)}")
+        self.require(
+            "augmentations", {*self.augmentations} <= {*CHANGES}, f"among {listed(CHANGES)}"
+        )
         self.require("augmented", 0 <= self.augmented <= 1, "from 0 to 1")
-
-    @property
-    def changes(self) -> list[str]:
-        return comma_separated(self.augmentations)
 
 
 class _Attention(nn.Module):
@@ -57,12 +54,14 @@ class _Attention(nn.Module):
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
-    needs_synonyms = {"replacement", "insertion"} & set(settings.changes)
+    needs_synonyms = {"replacement", "insertion"} & set(settings.augmentations)
     synonyms = _synonyms(train, settings) if needs_synonyms else {}
-    vary = partial(augment, changes=settings.changes, share=settings.augmented, synonyms=synonyms)
+    vary = partial(
+        augment, changes=settings.augmentations, share=settings.augmented, synonyms=synonyms
+    )
     fine_tune(
         _PART, settings.encoder, _Attention, train, dev, settings, folder,
-        vary if settings.changes else None,
+        vary if settings.augmentations else None,
     )  # fmt: skip
 
 

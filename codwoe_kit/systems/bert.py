@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, normalize
 
 from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.encoders import EncoderSettings
 from codwoe_kit.systems.parts.fine_tuning import Pooling, fine_tune, load_fine_tuned
 

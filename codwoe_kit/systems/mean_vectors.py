@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -15,8 +16,9 @@ from codwoe_kit.files.output.atomic import atomic_write, report_if_damaged, stor
 from codwoe_kit.files.word_vectors import Float32s, WordVectors, load_vectors
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.ranking import to_unit
-from codwoe_kit.systems.interface import Predictor, WordRanker
-from codwoe_kit.training.settings import ValidatedSettings
+from codwoe_kit.systems import Predictor
+from codwoe_kit.systems.parts.settings import SystemSettings
+from codwoe_kit.tracks.words import USUAL_LENGTH, WORDS
 
 _WORDS, _VECTORS = "words.json", "vectors.safetensors"
 _LEARNT, _PIECES = "learnt", "pieces"
@@ -28,7 +30,7 @@ _PURPOSE = "to train this system"
 
 
 @dataclass(frozen=True)
-class Settings(ValidatedSettings):
+class Settings(SystemSettings):
     vectors: str = ""
     """The word2vec or GloVe file that the target came from. Default: the training headwords'."""
     learn: str = ""
@@ -47,10 +49,10 @@ class Settings(ValidatedSettings):
         self.require_positive("epochs")
 
     @property
-    def ranks_words(self) -> bool:
-        return bool(self.learn)
+    def predicts(self) -> str:
+        return "words" if self.learn else "vectors"
 
-    def remark(self, track: str) -> str:
+    def remark(self, cross_lingual: bool) -> str:
         if self.learn:
             return f"{self.learn} vectors trained on the dictionary"
         return f"vectors {Path(self.vectors).name or 'of the training headwords'}"
@@ -79,27 +81,31 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         save_file(matrices, draft)
 
 
-def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
+def load(folder: Path, settings: Settings, dimensions_or_candidates: Any) -> Predictor:
+    if settings.learn:
+        return _load_ranker(folder, dimensions_or_candidates)
     rows, matrices = _open(folder)
     with report_if_damaged(folder / _VECTORS):
-        spaces = {target: WordVectors(rows, matrices[target]) for target in dimensions}
+        spaces = {
+            target: WordVectors(rows, matrices[target]) for target in dimensions_or_candidates
+        }
     return lambda glosses: {target: _means(glosses, space) for target, space in spaces.items()}
 
 
-def load_ranker(folder: Path, settings: Settings, candidates: Sequence[str]) -> WordRanker:
+def _load_ranker(folder: Path, candidates: Sequence[str]) -> Predictor:
     rows, matrices = _open(folder)
     with report_if_damaged(folder / _VECTORS):
         space = WordVectors(rows, matrices[_LEARNT])
     guess = _from_pieces(matrices[_PIECES]) if _PIECES in matrices else None
     units = to_unit(_means(candidates, space, guess))
 
-    def ranker(glosses: Sequence[str], count: int) -> list[list[str]]:
+    def ranker(glosses: Sequence[str], count: int = USUAL_LENGTH) -> dict[str, list[list[str]]]:
         means, ranked, count = _means(glosses, space, guess), [], min(count, len(units))
         for start in range(0, len(means), _BLOCK):
             for far in -means[start : start + _BLOCK] @ units.T:
                 best = np.argpartition(far, count - 1)[:count]
                 ranked.append([candidates[n] for n in best[np.lexsort((best, far[best]))]])
-        return ranked
+        return {WORDS: ranked}
 
     return ranker
 

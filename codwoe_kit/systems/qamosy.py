@@ -12,8 +12,9 @@ from torch import nn
 
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.encoders import EncoderSettings
+from codwoe_kit.systems.parts.evaluation import on_dev
 from codwoe_kit.systems.parts.heads import Output
 from codwoe_kit.systems.parts.sentence_encoder import SentenceEncoder
 from codwoe_kit.training.batching import FeatureInputs
@@ -31,15 +32,14 @@ _FEATURES = "features.safetensors"
 
 @dataclass(frozen=True)
 class Settings(EncoderSettings):
-    widths: str = "4096,2048,1024,512"
+    widths: tuple[int, ...] = (4096, 2048, 1024, 512)
     dropout: float = 0.2
 
     READS_GLOSSES_ONLY = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        sound = all(w.strip().isdecimal() and 0 < int(w) <= 2**14 for w in self.widths.split(","))
-        self.require("widths", sound, "whole numbers up to 16384, with commas between")
+        self.require("widths", all(0 < w <= 2**14 for w in self.widths), "from 1 to 16384")
         self.require("dropout", 0 <= self.dropout <= 0.99, "from 0 to 0.99")
 
 
@@ -50,7 +50,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         network, output = _semi_decoder(features.shape[1], target, train.dimensions, settings)
         examples = Examples(FeatureInputs(features[: len(train)]), {target: train.vectors[target]})
         dev_inputs = FeatureInputs(features[len(train) :])
-        held_out = Examples(dev_inputs, {target: dev.vectors[target]}) if dev else None
+        held_out = on_dev(dev_inputs, {target: dev.vectors[target]}) if dev else None
         output.start(examples.vectors)
         return fit(
             network, examples, held_out, settings, checkpoint=checkpoint, label=target,
@@ -90,7 +90,7 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
 def _semi_decoder(
     width: int, target: str, dimensions: Mapping[str, int], settings: Settings
 ) -> tuple[nn.Module, Output]:
-    widths = [width, *map(int, settings.widths.split(","))]
+    widths = [width, *settings.widths]
     hidden = [
         module
         for sizes in pairwise(widths)

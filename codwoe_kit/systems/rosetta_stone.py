@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from torch import Tensor, nn
@@ -16,13 +16,13 @@ from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.manifests import copy_model, finished_manifest
 from codwoe_kit.files.output.atomic import atomic_write, stored_json, write_json
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.runs.prediction import load_model
-from codwoe_kit.scoring.gold import load_gold
-from codwoe_kit.scoring.scores import score
-from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.parts.encoders import EncoderSettings, check_encoders, name_encoders
+from codwoe_kit.systems import Predictor
+from codwoe_kit.systems.parts.encoders import check_encoders, name_encoders
 from codwoe_kit.systems.parts.fine_tuning import fine_tune, load_fine_tuned
+from codwoe_kit.systems.parts.settings import NetworkSettings, make_settings
 from codwoe_kit.systems.parts.translation import TranslationSettings, translated
+from codwoe_kit.tracks.common.gold import load_gold
+from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.training.hardware import processes
 from codwoe_kit.training.network_files import weights_path
 
@@ -33,24 +33,27 @@ _MONOLINGUAL = "monolingual"
 
 
 @dataclass(frozen=True)
-class Settings(EncoderSettings, TranslationSettings):
+class Settings(NetworkSettings, TranslationSettings):
+    encoder: tuple[str, ...] = ()
+    """One for each member."""
     monolingual: str = ""
     """A trained model to predict with, in place of training members."""
 
-    MOST_ENCODERS = 8
     FILES = ("encoder", "monolingual", "translations", "translation_model")
     READS_GLOSSES_ONLY = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.require("encoder", 0 < len(self.encoder) <= 8, "from 1 to 8 names")
         self.check_translation()
 
-    def remark(self, track: str) -> str:
-        untranslated = "; glosses untranslated" * (track == "clrd" and not self.translate)
-        if not self.monolingual:
-            return super().remark(track) + untranslated
-        encoder = finished_manifest(Path(self.monolingual)).settings["encoder"]
-        return f"monolingual model, {name_encoders(encoder)}{untranslated}"
+    def remark(self, cross_lingual: bool) -> str:
+        text = name_encoders(self.encoder)
+        if self.monolingual:
+            text = (
+                f"monolingual model, {name_encoders(_settings_of(Path(self.monolingual)).encoder)}"
+            )
+        return f"{text}; glosses untranslated" if cross_lingual and not self.translate else text
 
 
 class _Pooled(nn.Module):
@@ -69,7 +72,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
     if settings.monolingual:
         _adopt(Path(settings.monolingual), train, folder)
         return
-    members = {f"member-{n}": encoder for n, encoder in enumerate(settings.encoders, 1)}
+    members = {f"member-{n}": encoder for n, encoder in enumerate(settings.encoder, 1)}
     check_encoders(e for name, e in members.items() if not weights_path(folder, name).exists())
     with processes(settings.device).main_process_first():  # the others then find them cached
         train = _translated(train, settings)
@@ -88,7 +91,8 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
     settings.require_translator()
     if settings.monolingual:
-        untranslating = load_model(folder / _MONOLINGUAL, {"device": settings.device}).predictor
+        inner = _settings_of(folder / _MONOLINGUAL, device=settings.device)
+        untranslating = load(folder / _MONOLINGUAL, inner, dimensions)
     else:
         untranslating = _load_ensemble(folder, settings, dimensions)
 
@@ -97,6 +101,11 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
         return {target: vectors[target] for target in dimensions}
 
     return predictor
+
+
+def _settings_of(model: Path, **given: str) -> Settings:
+    values = Settings.for_prediction(finished_manifest(model).settings, given)
+    return cast(Settings, make_settings(Settings, values))
 
 
 def _load_ensemble(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.interface import WordRanker
+from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.beam_search import likeliest, make_trie
 from codwoe_kit.systems.parts.encoders import Encoder, EncoderSettings
 from codwoe_kit.systems.parts.fine_tuning import quicken_dropout
+from codwoe_kit.tracks.words import USUAL_LENGTH, WORDS
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.loop import Examples, fit
@@ -32,7 +32,7 @@ class Settings(EncoderSettings):
     gloss_prefix: str = ""
     word_prefix: str = ""
 
-    ranks_words = True
+    predicts = "words"
 
 
 class _Network(nn.Module):
@@ -83,18 +83,18 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
     train_network(folder, _PART, settings.device, learn)
 
 
-def load_ranker(folder: Path, settings: Settings, candidates: Sequence[str]) -> WordRanker:
+def load(folder: Path, settings: Settings, candidates: Sequence[str]) -> Predictor:
     encoder = _open(str((folder / f"{_PART}.encoder").resolve()), settings)
     trie = make_trie(_spell(encoder.tokenizer, candidates, settings))
 
     @predicting()
-    def ranker(glosses: Sequence[str], count: int) -> list[list[str]]:
+    def ranker(glosses: Sequence[str], count: int = USUAL_LENGTH) -> dict[str, list[list[str]]]:
         inputs = encoder.tokenize([_after(settings.gloss_prefix, each) for each in glosses])
         ranked, quiet = [], None if len(glosses) > 1 else True
         for row in tqdm(range(len(glosses)), "ranking", leave=False, disable=quiet):
             states = encoder(inputs.batch(np.array([row])).to(encoder.model.device))[0][0]
             ranked.append([candidates[n] for n in likeliest(encoder.model, states, trie, count)])
-        return ranked
+        return {WORDS: ranked}
 
     return ranker
 

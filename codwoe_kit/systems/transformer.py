@@ -10,7 +10,9 @@ import torch
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems import Predictor
+from codwoe_kit.systems.parts.evaluation import on_dev
+from codwoe_kit.systems.parts.settings import NetworkSettings
 from codwoe_kit.systems.parts.token_vocabulary import TokenVocabulary, load_token_vocabulary
 from codwoe_kit.systems.parts.transformer_network import Network
 from codwoe_kit.training.batching import Inputs
@@ -18,15 +20,13 @@ from codwoe_kit.training.checkpoints import Progress, Tensors
 from codwoe_kit.training.hardware import pick_device
 from codwoe_kit.training.loop import Examples, fit, predict_each
 from codwoe_kit.training.network_files import restore_network, train_network
-from codwoe_kit.training.settings import LoopSettings
 
 
 @dataclass(frozen=True)
-class Settings(LoopSettings):
+class Settings(NetworkSettings):
     layers: int = 4
     heads: int = 4
     dropout: float = 0.3
-    max_tokens: int = 256
     fold: bool = False
     min_count: int = 1
     embedding_boost: float = 1.0
@@ -42,7 +42,6 @@ class Settings(LoopSettings):
         super().__post_init__()
         self.require_positive("layers", "heads", "min_count", "embedding_boost")
         self.require("dropout", 0 <= self.dropout <= 0.99, "from 0 to 0.99")
-        self.require("max_tokens", 3 <= self.max_tokens <= 4096, "from 3 to 4096")
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
@@ -60,7 +59,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
         progress = fit(
             network,
             Examples(inputs, {target: train.vectors[target]}),
-            Examples(dev_inputs, {target: dev.vectors[target]}) if dev else None,
+            on_dev(dev_inputs, {target: dev.vectors[target]}) if dev else None,
             settings,
             checkpoint=checkpoint,
             label=target,

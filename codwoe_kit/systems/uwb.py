@@ -14,14 +14,15 @@ from safetensors.numpy import load_file, save
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.items.columns import Vectors
-from codwoe_kit.files.items.entries import Entries, read_entries
+from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.output.atomic import atomic_write, report_if_damaged, stored_json, write_json
-from codwoe_kit.files.tasks import find_task
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.ranking import Rows
-from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.headwords import Headwords
-from codwoe_kit.training.settings import ValidatedSettings
+from codwoe_kit.systems.parts.settings import SystemSettings
+from codwoe_kit.tracks.common.splits import read_split
+from codwoe_kit.tracks.common.tasks import find_task
 
 _ENTRIES = "entries.json"
 _VECTORS = "vectors.safetensors"
@@ -32,7 +33,7 @@ _MOST_WORDS = 128
 
 
 @dataclass(frozen=True)
-class Settings(ValidatedSettings):
+class Settings(SystemSettings):
     seed: int = 0
     draws: int = 100
     english: str = ""
@@ -44,8 +45,8 @@ class Settings(ValidatedSettings):
         self.require("seed", 0 <= self.seed < 2**32, "0 or more")
         self.require("draws", 1 <= self.draws <= 10_000, "from 1 to 10000")
 
-    def remark(self, track: str) -> str:
-        return "no English dictionary" * (track == "clrd" and not self.english)
+    def remark(self, cross_lingual: bool) -> str:
+        return "no English dictionary" if cross_lingual and not self.english else ""
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
@@ -87,7 +88,7 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
 
 
 def _english(folder: Path) -> Entries:
-    return read_entries(find_task(folder, "en").train, ["gloss", "word"])
+    return read_split(find_task(folder, "en").train, ["word"], ["gloss", VECTORS])
 
 
 def _unit(vectors: Vectors) -> Vectors:

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,9 +20,8 @@ from tqdm import tqdm
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.output.atomic import check_room
-from codwoe_kit.scoring.gold import Gold, load_gold
-from codwoe_kit.scoring.metrics import METRICS
-from codwoe_kit.scoring.scores import score
+from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.scoring.results import Result
 from codwoe_kit.training.batching import Inputs, sorted_batches
 from codwoe_kit.training.checkpoints import Progress, load_checkpoint, save_checkpoint
 from codwoe_kit.training.hardware import start_accelerator
@@ -45,9 +44,14 @@ class Examples:
     vary: Callable[[np.random.Generator], Inputs] | None = None
     """Makes other inputs for each epoch."""
 
-    @property
-    def dimensions(self) -> dict[str, int]:
-        return {target: vectors.shape[1] for target, vectors in self.vectors.items()}
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How a network is judged on dev after each epoch."""
+
+    results: Callable[[nn.Module], Sequence[Result]]
+    metrics: Sequence[Metric]
+    logged: Sequence[Metric]
 
 
 class _Objective(nn.Module):
@@ -65,7 +69,7 @@ class _Objective(nn.Module):
 def fit(
     network: nn.Module,
     train: Examples,
-    dev: Examples | None,
+    dev: Evaluation | None,
     settings: LoopSettings,
     *,
     checkpoint: Path,
@@ -102,7 +106,7 @@ def fit(
             parameter.grad = torch.zeros_like(parameter)
     side_by_side = np.hstack(list(train.vectors.values()), dtype=np.float32)
     targets = torch.from_numpy(side_by_side).to(accelerator.device)
-    gold = load_gold(dev.vectors) if dev else None
+    kept_by = next((m for m in (dev.metrics if dev else ()) if m.key == settings.keep), None)
     done = len(progress.history)
     log.info(
         f"{label}: {f'resuming after epoch {done}' if done else 'training'} on {len(targets):,} "
@@ -120,14 +124,14 @@ def fit(
         if not math.isfinite(mean_loss):
             raise _diverged(label)
         record = {"loss": mean_loss, "seconds": time.perf_counter() - started}
-        progress.history.append(_with_dev_scores(record, accelerator, network, dev, gold, label))
-        if _is_best(progress, settings.keep):
+        progress.history.append(_with_dev_scores(record, accelerator, network, dev, label))
+        if _is_best(progress, kept_by):
             progress.best_epoch = epoch + 1
             progress.best = {k: v.to("cpu", copy=True) for k, v in network.state_dict().items()}
         progress.scaler = accelerator.scaler.state_dict() if accelerator.scaler else {}
         if accelerator.is_main_process:
             save_checkpoint(checkpoint, network, optimizer, progress)
-        log.info(f"{label}: epoch {epoch + 1}/{settings.epochs}  {_summary(progress)}")
+        log.info(f"{label}: epoch {epoch + 1}/{settings.epochs}  {_summary(progress, dev)}")
 
     network.load_state_dict(progress.best)
     accelerator.wait_for_everyone()
@@ -190,20 +194,21 @@ def _with_dev_scores(
     record: dict[str, float],
     accelerator: Accelerator,
     network: nn.Module,
-    dev: Examples | None,
-    gold: Gold | None,
+    dev: Evaluation | None,
     label: str,
 ) -> dict[str, float]:
     """The main process's record, so that all decide alike. A metric is the mean over targets."""
     shared: list[dict[str, float]] = [{} if dev else record]
-    if dev and gold and accelerator.is_main_process:
+    if dev and accelerator.is_main_process:
         with suppress(InputError):  # the scorer refuses what a diverged network predicts
-            predicted = predict(network, dev.inputs, dev.dimensions)
-            results = score(predicted, gold, metrics=METRICS).results
-            means = {key: fmean(result.means[key] for result in results) for key in METRICS}
-            shared[0] = record | means
+            results = {result.target: result.means for result in dev.results(network)}
+            for metric in dev.metrics:
+                record[metric.key] = fmean(means[metric.key] for means in results.values())
+            shared[0] = record
             if len(results) > 1:
-                shared[0] |= {f"{k}_{r.target}": v for r in results for k, v in r.means.items()}
+                shared[0] |= {
+                    f"{k}_{t}": v for t, means in results.items() for k, v in means.items()
+                }
     if accelerator.num_processes > 1:
         broadcast_object_list(shared)
     if not shared[0]:
@@ -215,20 +220,21 @@ def _diverged(label: str) -> InputError:
     return InputError(f"{label}: training diverged; start again with a lower learning_rate")
 
 
-def _is_best(progress: Progress, metric: str) -> bool:
-    latest = progress.history[-1]
-    if metric not in latest or not progress.best_epoch:
+def _is_best(progress: Progress, metric: Metric | None) -> bool:
+    if not metric or not progress.best_epoch:
         return True
-    gain = latest[metric] - progress.history[progress.best_epoch - 1][metric]
-    return gain < 0 if METRICS[metric].lower_is_better else gain > 0
+    latest, best = (progress.history[n][metric.key] for n in (-1, progress.best_epoch - 1))
+    return metric.cost(latest) < metric.cost(best)
 
 
-def _summary(progress: Progress) -> str:
+def _summary(progress: Progress, dev: Evaluation | None) -> str:
     latest = progress.history[-1]
     text = f"{latest['seconds']:.1f} s  loss {latest['loss']:.5f}"
-    if "rnk" in latest:
-        text += f"  dev rank {latest['rnk']:.4f}  MSE {latest['MSE']:.5f}  cos {latest['cos']:.4f}"
-        text += "  (kept)" * (progress.best_epoch == len(progress.history))
+    if dev:
+        text += "  dev " + "  ".join(
+            f"{m.title} {latest[m.key]:.{m.decimals}f}" for m in dev.logged
+        )
+        text += "  (kept)" if progress.best_epoch == len(progress.history) else ""
     return text
 
 

@@ -1,25 +1,14 @@
 """The settings of the training loop, which every trained system's settings extend."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.scoring.metrics import METRICS
 
 PRECISIONS = ("auto", "fp32", "bf16", "fp16")
 
 
-def comma_separated(setting: str) -> list[str]:
-    return [name.strip() for name in setting.split(",") if name.strip()]
-
-
 class ValidatedSettings:
     """Refusals that name the setting, for a dataclass's `__post_init__`."""
-
-    FILES: ClassVar[tuple[str, ...]] = ()
-    """The settings that may name files or folders. A change to those makes another model."""
-    READS_GLOSSES_ONLY: ClassVar[bool] = False
-    """Of the items' texts. Otherwise a corrected `word` or `pos` makes another model too."""
 
     def require(self, name: str, holds: bool, allowed: str) -> None:
         if not holds:
@@ -41,7 +30,7 @@ class LoopSettings(ValidatedSettings):
     """Stop after this many epochs without a better dev score; 0 never stops early."""
     minutes: float = 0.0
     """Start no epoch that would take the training past this time; 0 sets no limit."""
-    keep: str = "rnk"
+    keep: str = "last"
     """The dev metric that picks the epoch to keep, or "last"."""
     batch_tokens: int = 2048
     batch_size: int = 0
@@ -58,6 +47,5 @@ class LoopSettings(ValidatedSettings):
         self.require_positive("epochs", "batch_tokens", "learning_rate")
         for name in ("seed", "patience", "minutes", "batch_size", "warmup", "weight_decay"):
             self.require(name, 0 <= getattr(self, name) < 2**32, "0 or more")
-        self.require_one_of("keep", (*METRICS, "last"))
         self.require_one_of("schedule", ("constant", "linear"))
         self.require_one_of("precision", PRECISIONS)

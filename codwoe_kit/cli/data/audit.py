@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from codwoe_kit.cli import options
 from codwoe_kit.errors import listed, safe_excerpt
-from codwoe_kit.files.tasks import find_task
+from codwoe_kit.tracks.common.tasks import find_task
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

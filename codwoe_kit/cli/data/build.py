@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING
 from codwoe_kit.arabic.stemming import STEMMERS, load_stemmer, stemmers_at_hand
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
+from codwoe_kit.files.candidates import CANDIDATES_FILE
 from codwoe_kit.files.items.entries import TARGET_NAME
+from codwoe_kit.files.items.unchecked import TEXT_KEYS
 from codwoe_kit.files.output.atomic import check_new_folder
+from codwoe_kit.tracks import TRACKS
 
 if TYPE_CHECKING:
     from codwoe_kit.building.builder import Summary, TaskPlan
     from codwoe_kit.files.output.build_cache import BuildCache
 
-_TAKEN_NAMES = {"sgns", "id", "word", "gloss", "pos", "step", "source_id", "enid"}
-_TAKEN_NAMES |= {"arword", "argloss", "arpos", "words"}
+_TAKEN_NAMES = {"sgns", *TEXT_KEYS, *(track.answer_key for track in TRACKS.values())}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -157,8 +159,8 @@ def _describe(summary: "Summary", args: argparse.Namespace) -> str:
     from codwoe_kit.building.saving import REJECTED
 
     lines = [f"{args.out}: " + ", ".join(f"{n:,} {split}" for split, n in summary.items.items())]
-    lines += ["targets: " + ", ".join(f"{name} ({n})" for name, n in summary.targets.items())]
-    lines[-1] += "the words alone" * (not summary.targets)
+    targets = ", ".join(f"{name} ({n})" for name, n in summary.targets.items())
+    lines += [f"targets: {targets or f'the words alone, all listed in {CANDIDATES_FILE}'}"]
     if summary.steps:
         lines += [f"sgns vectors by step (stemmers: {', '.join(summary.stemmers) or 'none'}):"]
         lines += [f"{count:9,}  {step}" for step, count in summary.steps.items()]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from codwoe_kit.errors import Problems
 from codwoe_kit.files import limits
@@ -39,12 +39,20 @@ class VectorColumn:
     """Faults are only recorded here, since an extra key may hold anything."""
 
     def __init__(self) -> None:
-        self.numbers = bytearray()
+        self.numbers: Any = bytearray()
+        self.dtype: DTypeLike = np.float64
         self.rows = array("i")
         self.lengths = array("i")
         self.faults: dict[str, array[int]] = {}
         self.vector_like = 0
         self.other = 0
+
+    def set_matrix(self, matrix: Vectors) -> None:
+        """Take every item's numbers at once."""
+        self.dtype = np.float32 if matrix.dtype in (np.float16, np.float32) else np.float64
+        self.numbers, self.vector_like = np.ascontiguousarray(matrix, self.dtype), len(matrix)
+        self.rows = array("i", range(len(matrix)))
+        self.lengths = array("i", matrix.shape[1:]) * len(matrix)
 
     def add(self, row: int, value: Any) -> int:
         """Take one item's value. Returns how many numbers were stored."""
@@ -115,7 +123,7 @@ class VectorColumn:
         for at in found.values():
             absent[at] = False
         found["is on some items only; it is missing"] = np.flatnonzero(absent)
-        numbers = np.frombuffer(self.numbers)
+        numbers = np.frombuffer(self.numbers, self.dtype)
         limit = limits.MAGNITUDE
         if len(numbers) and not in_range(numbers):
             starts = np.cumsum(lengths) - lengths
@@ -137,7 +145,7 @@ class VectorColumn:
 
     def vectors(self) -> Vectors:
         """The matrix, once `check` has found nothing."""
-        return np.frombuffer(self.numbers).reshape(len(self.rows), -1)
+        return np.frombuffer(self.numbers, self.dtype).reshape(len(self.rows), -1)
 
 
 def _is_number(kind: type) -> bool:

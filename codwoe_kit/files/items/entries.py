@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from codwoe_kit.files.sources import Source
 
 TARGET_NAME = re.compile(r"\w[\w.+-]{0,63}")
 """Target names end up in score keys and file names."""
+HEADWORD_KEYS = ("arword", "word")
+"""The first that a file has is the answer's: on the cross-lingual track, the Arabic word."""
+VECTORS = "*"
+"""Among keys, stands for all those that hold vectors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +29,7 @@ class Entries:
     vectors: Mapping[str, Vectors] = field(default_factory=dict)
     texts: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
     source: str = ""
-    ranked: Sequence[Sequence[str]] | None = None
-    """A submission's words for each item, best first."""
+    lists: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -36,9 +40,17 @@ class Entries:
 
     @property
     def headwords(self) -> Sequence[str | None]:
-        """The words that the vectors belong to: on the cross-lingual track, the Arabic ones."""
-        key = "arword" if any(self.texts.get("arword", ())) else "word"
-        return self.texts.get(key, [None] * len(self))
+        filled = (words for key in HEADWORD_KEYS if any(words := self.texts.get(key, ())))
+        return next(filled, [None] * len(self))
+
+    @property
+    def ranked(self) -> Sequence[Sequence[str]] | None:
+        """A submission's list for each item, best first."""
+        return next(iter(self.lists.values()), None)
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        return {**self.texts, **self.vectors, **self.lists}
 
     @property
     def dimensions(self) -> dict[str, int]:
@@ -49,15 +61,26 @@ class Entries:
             raise InputError(f"{self.source}: needs a 'word' in every item {purpose}")
         return [word or "" for word in self.headwords]
 
+    def with_columns(self, columns: Mapping[str, Any]) -> "Entries":
+        """The same items with these, each a matrix or a list, in place of their own."""
+        vectors = {key: each for key, each in columns.items() if isinstance(each, np.ndarray)}
+        others = {key: each for key, each in columns.items() if key not in vectors}
+        lists = {key: each for key, each in others.items() if each and isinstance(each[0], list)}
+        texts = {key: each for key, each in others.items() if key not in lists}
+        return replace(self, vectors=vectors, texts=texts, lists=lists)
+
+    def only(self, keys: Collection[str]) -> "Entries":
+        """Without the other keys, and without those that no item has."""
+        vectors = {key: each for key, each in self.vectors.items() if {key, VECTORS} & {*keys}}
+        texts = {key: each for key, each in self.texts.items() if key in keys and any(each)}
+        return self.with_columns(vectors | texts)
+
     def take(self, rows: Sequence[int]) -> "Entries":
-        return Entries(
-            self.language,
-            [self.ids[row] for row in rows],
-            {target: vectors[list(rows)] for target, vectors in self.vectors.items()},
-            {key: [values[row] for row in rows] for key, values in self.texts.items()},
-            self.source,
-            self.ranked and [self.ranked[row] for row in rows],
-        )
+        columns = {
+            key: each[list(rows)] if key in self.vectors else [each[row] for row in rows]
+            for key, each in self.columns.items()
+        }
+        return replace(self, ids=[self.ids[row] for row in rows]).with_columns(columns)
 
     def fingerprint(self) -> str:
         """Identifies the ids and vectors, whatever the order and the layout of their file."""
@@ -72,34 +95,33 @@ class Entries:
 
 
 def read_entries(source: Source, texts: Collection[str] = (), *, vectors: bool = True) -> Entries:
-    """Read a split. With `vectors` it must have targets; without, they are not looked at."""
-    table = read_unchecked(source, texts)
-    return checked_entries(table, table.dimensions() if vectors else None)
+    """Without `vectors`, those are not looked at."""
+    items = read_unchecked(source, texts)
+    return checked_entries(items, items.dimensions if vectors else {})
 
 
-def read_answers(source: Source, texts: Collection[str]) -> Entries:
-    """Read a split whose answers are vectors or, failing those, a `word` in every item."""
-    table = read_unchecked(source, texts)
-    return checked_answers(table, table.dimensions())
+def outline(items: UncheckedItems) -> Entries:
+    """Still unchecked, and with matrices that have their width but no rows."""
+    vectors = {key: np.empty((0, length)) for key, length in items.dimensions.items()}
+    return Entries(items.language, items.ids, vectors, items.texts, items.source)
 
 
-def checked_answers(table: UncheckedItems, dimensions: Mapping[str, int]) -> Entries:
-    words_alone = not dimensions and all(table.texts.get("word", [None]))
-    return checked_entries(table, None if words_alone else dimensions)
-
-
-def checked_entries(table: UncheckedItems, dimensions: Mapping[str, int] | None) -> Entries:
+def checked_entries(
+    items: UncheckedItems, dimensions: Mapping[str, int], required: Collection[str] = ()
+) -> Entries:
+    """Some item must have each of the `required` keys."""
     problems = [
-        f"{table.source}: '{safe_excerpt(key)}' cannot name a target; use letters, digits, _ . + -"
-        for key in dimensions or ()
+        f"{items.source}: '{safe_excerpt(key)}' cannot name a target; use letters, digits, _ . + -"
+        for key in dimensions
         if not TARGET_NAME.fullmatch(key)
     ]
-    if dimensions is not None and not dimensions:
-        problems.append(f"{table.source}: holds no vectors (keys found: {listed(table.keys)})")
-    if "gloss" in table.texts and not any(table.texts["gloss"]):
-        problems.append(f"{table.source}: holds no 'gloss' (keys found: {listed(table.keys)})")
-    table.check_vectors(dimensions or {})
-    if problems or table.problems.counts:
-        raise InputError(*problems, *table.sentences())
-    vectors = {key: table.columns[key].vectors() for key in dimensions or ()}
-    return Entries(table.language, table.ids, vectors, table.texts, table.source)
+    for key in required:
+        if not any(dimensions if key == VECTORS else items.texts[key]):
+            missing = "vectors" if key == VECTORS else f"'{key}'"
+            problems.append(
+                f"{items.source}: holds no {missing} (keys found: {listed(items.keys)})"
+            )
+    if problems := problems + items.sentences() + items.vector_problems(dimensions):
+        raise InputError(*problems)
+    vectors = {key: items.columns[key].vectors() for key in dimensions}
+    return Entries(items.language, items.ids, vectors, items.texts, items.source)

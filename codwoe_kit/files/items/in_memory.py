@@ -1,51 +1,47 @@
-"""Turns items and matrices in memory into a table, so that they get the checks of a file."""
+"""Takes items and matrices in memory, so that they get the checks of a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from codwoe_kit.errors import InputError, safe_excerpt
 from codwoe_kit.files.items.unchecked import UncheckedItems, collect_items
 
-Arrays = Mapping[str, ArrayLike]
-"""A matrix for each target, with one row for each item."""
+Columns = Mapping[str, Any]
+"""For each target, a matrix with one row for each item, or a list of the items' answers."""
 Items = Sequence[Mapping[str, Any]]
 """What `json.load` gives for a file."""
 
 
-def table_from_memory(
+def items_from_memory(
     source: str,
-    data: Arrays | Items,
-    *,
+    data: Columns | Items,
+    texts: Collection[str],
     language: str,
     ids: Sequence[str] | None = None,
-    texts: Sequence[str] = (),
 ) -> UncheckedItems:
-    """The rows of matrices belong to `ids`, or else are numbered from 1."""
+    """The rows of columns belong to `ids`, or else are numbered from 1. No matrix is copied."""
     if not isinstance(data, Mapping):
         return collect_items(source, data, texts)
-    matrices = {}
-    for target, rows in data.items():
+    items = collect_items(source, [dict.fromkeys(data) | {"id": f"{language}.1"}])
+    items.texts = {key: [] for key in texts}
+    for name, values in data.items():
+        key, about = str(name).lower(), f"'{safe_excerpt(name)}'"
         try:
-            matrix = matrices[target] = np.asarray(rows)
+            rows = values if key in texts and isinstance(values, list) else np.asarray(values)
         except ValueError:
-            raise InputError(
-                f"{source}: the rows of '{safe_excerpt(target)}' differ in length"
-            ) from None
-        if matrix.ndim < 2:
-            raise InputError(
-                f"{source}: '{safe_excerpt(target)}' is not a matrix, one row for each item"
-            )
-        if ids is None:
-            ids = [f"{language}.{row + 1}" for row in range(len(matrix))]
-        if len(matrix) != len(ids):
-            raise InputError(
-                f"{source}: '{safe_excerpt(target)}' has {len(matrix)} rows, not {len(ids)}"
-            )
-    items = (
-        {"id": name} | {target: matrix[row] for target, matrix in matrices.items()}
-        for row, name in enumerate(ids or ())
-    )
-    return collect_items(source, items)
+            raise InputError(f"{source}: the rows of {about} differ in length") from None
+        except (TypeError, RuntimeError) as error:
+            raise InputError(f"{source}: {about} is no array ({safe_excerpt(error)})") from None
+        if isinstance(rows, np.ndarray) and rows.ndim < (1 if key in texts else 2):
+            raise InputError(f"{source}: {about} is not a matrix, one row for each item")
+        ids = [f"{language}.{row + 1}" for row in range(len(rows))] if ids is None else ids
+        if len(rows) != len(ids):
+            raise InputError(f"{source}: {about} has {len(rows)} rows, not {len(ids)}")
+        items.set_column(key, rows)
+    if not ids:
+        raise InputError(f"{source}: holds no items")
+    items.ids = list(ids)
+    items.texts = {key: values or [None] * len(ids) for key, values in items.texts.items()}
+    return items

@@ -2,31 +2,45 @@
 
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from codwoe_kit.errors import InputError, Problems, listed, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.items.columns import VectorColumn
 from codwoe_kit.files.items.json_stream import RECORDS, read_items
 from codwoe_kit.files.items.size_precheck import holds_too_many_items
-from codwoe_kit.files.ranked import WORDS, Rankings
 from codwoe_kit.files.sources import Source, too_many_items, too_many_numbers
 
 _ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
 _HOPELESS = 1000
 """After this many items with no id, the rest is not read."""
-_TEXT_KEYS = {"id", "word", "gloss", "pos"}
-"""Never targets, whatever they hold."""
+TEXT_KEYS = {
+    "id",
+    "word",
+    "gloss",
+    "pos",
+    "arword",
+    "argloss",
+    "arpos",
+    "enid",
+    "source_id",
+    "step",
+}
+"""The other keys of the official files and of built tasks: never targets, whatever they hold."""
 
 
 @dataclass
 class UncheckedItems:
-    """Not yet known to be sound: see `problems` and `check_vectors`. Keys are in lower case."""
+    """Not yet known to be sound: see `problems` and `vector_problems`. Keys are in lower case."""
 
     source: str
     ids: list[str] = field(default_factory=list)
@@ -34,7 +48,8 @@ class UncheckedItems:
     keys: dict[str, None] = field(default_factory=dict)
     texts: dict[str, list[str | None]] = field(default_factory=dict)
     columns: dict[str, VectorColumn] = field(default_factory=dict)
-    rankings: Rankings = field(default_factory=Rankings)
+    lists: dict[str, dict[int, list[str]]] = field(default_factory=dict)
+    """By row, the lists of texts under the keys of `texts`, cut just past the limit."""
     problems: Problems = field(default_factory=Problems)
     language: str = ""
     numbers: int = 0
@@ -42,6 +57,7 @@ class UncheckedItems:
     def label(self, row: int) -> str:
         return safe_excerpt(self.ids[row]) or f"item {row + 1}"
 
+    @cached_property
     def dimensions(self) -> dict[str, int]:
         """The keys that look like targets, each with the length of most of its vectors."""
         return {
@@ -50,11 +66,32 @@ class UncheckedItems:
             if column.looks_like_target()
         }
 
-    def check_vectors(self, dimensions: Mapping[str, int]) -> None:
+    def vector_problems(self, dimensions: Mapping[str, int]) -> list[str]:
+        found = Problems()
         for key, length in dimensions.items():
-            self.columns[key].check(
-                safe_excerpt(key), length, len(self.ids), self.label, self.problems
-            )
+            self.columns[key].check(safe_excerpt(key), length, len(self.ids), self.label, found)
+        return found.sentences(self.source)
+
+    def set_column(self, key: str, rows: Any) -> None:
+        """Take a matrix whole, and anything else row by row."""
+        column = VectorColumn()
+        if key not in TEXT_KEYS:
+            self.columns[key] = column
+        is_array = isinstance(rows, np.ndarray)
+        if is_array and rows.ndim == 2 and rows.size and rows.dtype.kind in "fiu":
+            return column.set_matrix(rows)
+        for row, value in enumerate(rows.tolist() if is_array else rows):
+            column.add(row, value)
+            if key in self.texts:
+                self.add_text(row, key, value)
+        return None
+
+    def add_text(self, row: int, key: str, value: Any) -> None:
+        self.texts[key].append(value if isinstance(value, str) else None)
+        if isinstance(value, list | tuple | memoryview) and all(isinstance(w, str) for w in value):
+            kept = [sys.intern(str(text)) for text in value[: limits.RANKED + 1]]
+            self.lists.setdefault(key, {})[row] = kept
+            self.numbers += len(kept)
 
     def sentences(self) -> list[str]:
         return self.problems.sentences(self.source)
@@ -71,72 +108,69 @@ def read_unchecked(
         return collect_items(source.name, items, texts, room=room)
 
 
-def peek_items(source: Source) -> UncheckedItems:
+def peek_items(source: Source, texts: Collection[str] = ()) -> UncheckedItems:
     """The first item alone: enough to tell a file's language and keys."""
     with closing(read_items(source)) as items:
-        return collect_items(source.name, islice(items, 1))
+        return collect_items(source.name, islice(items, 1), texts)
 
 
 def collect_items(
     source: str, items: Iterable[Any], texts: Collection[str] = (), *, room: float = math.inf
 ) -> UncheckedItems:
     """Keeps the text under the keys in `texts`, and at most `room` numbers."""
-    table = UncheckedItems(source, texts={key: [] for key in texts})
+    file = UncheckedItems(source, texts={key: [] for key in texts})
     for row, item in enumerate(items):
         if row == limits.ITEMS:
             raise too_many_items(source)
-        _add(table, row, item if isinstance(item, (dict, Mapping)) else {})
-        if table.numbers > room:
+        _add(file, row, item if isinstance(item, (dict, Mapping)) else {})
+        if file.numbers > room:
             raise too_many_numbers(source)
-        if len(table.keys) > limits.KEYS or (row == _HOPELESS and not any(table.ids)):
+        if len(file.keys) > limits.KEYS or (row == _HOPELESS and not any(file.ids)):
             break
-    if not table.ids:
+    if not file.ids:
         raise InputError(f"{source}: holds no items")
-    if not any(table.ids):
+    if not any(file.ids):
         example = '{"id": "ar.45", ...}'
-        expected = f"expected a list of objects like {example} (keys found: {listed(table.keys)})"
-        if len(table.ids) == 1 and table.keys and not {"id", "columns", "0"} & set(table.keys):
+        expected = f"expected a list of objects like {example} (keys found: {listed(file.keys)})"
+        if len(file.ids) == 1 and file.keys and not {"id", "columns", "0"} & set(file.keys):
             raise InputError(f"{source}: {expected}; if it is something else, leave it out")
-        if len(table.ids) == 1 and table.keys:
+        if len(file.ids) == 1 and file.keys:
             raise InputError(f"{source}: holds one object or columns, but {expected}; {RECORDS}")
-        raise InputError(*table.sentences(), f"{source}: {expected}")
-    if len(table.keys) > limits.KEYS:
+        raise InputError(*file.sentences(), f"{source}: {expected}")
+    if len(file.keys) > limits.KEYS:
         raise InputError(f"{source}: holds more than the limit of {limits.KEYS:,} different keys")
-    _settle_language(table)
-    return table
+    _settle_language(file)
+    return file
 
 
-def _add(table: UncheckedItems, row: int, item: Mapping[Any, Any]) -> None:
+def _add(file: UncheckedItems, row: int, item: Mapping[Any, Any]) -> None:
     fields = {str(key).lower(): value for key, value in item.items()}
     name = fields.get("id")
     usable = isinstance(name, str) and _ID.fullmatch(name)
-    table.ids.append(str(name) if usable else "")
+    file.ids.append(str(name) if usable else "")
     if "id" not in fields:
-        table.problems.add("an item is not an object with an 'id'", table.label(row))
+        file.problems.add("an item is not an object with an 'id'", file.label(row))
     elif not usable:
         found = repr(name) if isinstance(name, str | int) else "another type"
         example = f"item {row + 1} has {safe_excerpt(found)}"
-        table.problems.add("an id is not text of the form 'ar.45', language first", example)
+        file.problems.add("an id is not text of the form 'ar.45', language first", example)
     if len(fields) < len(item):
-        table.problems.add("two keys differ only in letter case", table.label(row))
-    for key, values in table.texts.items():
-        text = fields.get(key)
-        values.append(text if isinstance(text, str) else None)
+        file.problems.add("two keys differ only in letter case", file.label(row))
+    for key in file.texts:
+        file.add_text(row, key, fields.get(key))
     for key, value in fields.items():
-        if key not in table.keys:
-            table.keys[key] = None
-            if key not in _TEXT_KEYS:
-                table.columns[key] = VectorColumn()
-        if key not in _TEXT_KEYS:
-            table.numbers += table.columns[key].add(row, value)
-    if WORDS in fields:
-        table.numbers += table.rankings.add(row, fields[WORDS])
+        if key not in file.keys:
+            file.keys[key] = None
+            if key not in TEXT_KEYS:
+                file.columns[key] = VectorColumn()
+        if key not in TEXT_KEYS:
+            file.numbers += file.columns[key].add(row, value)
 
 
-def _settle_language(table: UncheckedItems) -> None:
-    languages = [name.partition(".")[0] for name in table.ids]
-    table.language = Counter(filter(None, languages)).most_common(1)[0][0]
+def _settle_language(file: UncheckedItems) -> None:
+    languages = [name.partition(".")[0] for name in file.ids]
+    file.language = Counter(filter(None, languages)).most_common(1)[0][0]
     for row, language in enumerate(languages):
-        if language and language != table.language:
-            cause = f"ids of another language than '{table.language}'; use one file for each"
-            table.problems.add(cause, table.label(row))
+        if language and language != file.language:
+            cause = f"ids of another language than '{file.language}'; use one file for each"
+            file.problems.add(cause, file.label(row))

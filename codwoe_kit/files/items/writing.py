@@ -18,7 +18,6 @@ from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.json_stream import read_items
 from codwoe_kit.files.output.atomic import atomic_write
 from codwoe_kit.files.output.ownership import Purpose
-from codwoe_kit.files.ranked import WORDS
 from codwoe_kit.files.sources import Source
 
 _IN_ZIP = ".predictions.json"
@@ -62,9 +61,7 @@ def write_entries(path: Path, entries: Entries) -> None:
 
 def dump_entries(entries: Entries, stream: IO[bytes]) -> None:
     vectors = {key: np.ascontiguousarray(values) for key, values in entries.vectors.items()}
-    columns: dict[str, Any] = {"id": entries.ids, **entries.texts, **vectors}
-    if entries.ranked is not None:
-        columns[WORDS] = entries.ranked
+    columns: dict[str, Any] = {"id": entries.ids, **entries.columns, **vectors}
     _dump(
         ({key: each[row] for key, each in columns.items()} for row in range(len(entries))), stream
     )
@@ -72,7 +69,7 @@ def dump_entries(entries: Entries, stream: IO[bytes]) -> None:
 
 def copy_items(source: Source, entries: Entries, stream: IO[bytes]) -> None:
     """A file in any accepted form as a plain JSON list. `entries` is what was read from it."""
-    known = {"id", "gloss", *entries.vectors}
+    known = {"id", *entries.columns}
 
     def plain(row: int, item: dict[str, Any]) -> dict[str, Any]:
         keyed = {key.lower() if key.lower() in known else key: each for key, each in item.items()}

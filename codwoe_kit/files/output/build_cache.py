@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, plural
 from codwoe_kit.files.output.atomic import (
     atomic_write,
     check_writable,
@@ -65,7 +65,9 @@ class BuildCache:
         distinct = sorted(dict.fromkeys(texts), key=len, reverse=True)
         probe = encode(distinct[:: -(-len(distinct) // _PROBES)])
         model = [hashlib.sha256(probe.tobytes()).hexdigest(), about]
-        vectors = np.empty((len(distinct), probe.shape[1]), np.float32)
+        vectors = np.empty((len(distinct), *probe.shape[1:]), np.float32)
+        if not self._path([model, distinct[(len(distinct) - 1) // _TEXTS * _TEXTS :]]).exists():
+            log.info(f"encoding {plural(len(distinct), 'text')}")
         with tqdm(None, "encoding", len(distinct), leave=False, unit="text", disable=None) as bar:
             for start in range(0, len(distinct), _TEXTS):
                 some = distinct[start : start + _TEXTS]

@@ -19,7 +19,7 @@ from codwoe_kit.files.output.atomic import (
     remove_drafts_beside,
     scratch_beside,
 )
-from codwoe_kit.files.tasks import is_task_name
+from codwoe_kit.files.split_names import is_task_name
 
 FORMAT_VERSION = 1
 RECORD = ".codwoe-outputs"

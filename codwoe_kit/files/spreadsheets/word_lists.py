@@ -1,4 +1,4 @@
-"""Lists of candidate words: one on each line, or one column of a table."""
+"""Lists of candidate words: one on each line, a JSON list, or one column of a table."""
 
 import csv
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files import limits
+from codwoe_kit.files.candidates import read_candidates
+from codwoe_kit.files.sources import one_source
 from codwoe_kit.files.spreadsheets import (
     REPEATED_HEADER,
     TITLE_ROWS,
@@ -25,6 +27,8 @@ _Row = TypeVar("_Row")
 
 def read_word_list(path: Path) -> list[str]:
     """Each word once, spelled as it is there."""
+    if kind_of(path) == ".json" and (found := read_candidates(one_source(path))):
+        return list(dict.fromkeys(found))
     table = kind_of(path) in {".csv", ".tsv", *WORKBOOKS}
     words = _column(path) if table else None
     if words is None:

@@ -9,10 +9,9 @@ from torch import Tensor, nn
 from transformers import AutoConfig
 
 from codwoe_kit.arabic.normalising import strip_marks
-from codwoe_kit.errors import plural
+from codwoe_kit.systems.parts.settings import NetworkSettings
 from codwoe_kit.training.batching import PADDING, TokenInputs
 from codwoe_kit.training.pretrained import load_pretrained, loading, save_pretrained
-from codwoe_kit.training.settings import LoopSettings, comma_separated
 
 ADVICE = "choose another with --set encoder=NAME, a Hugging Face name or a local folder"
 
@@ -21,31 +20,22 @@ _CHARACTERS_PER_TOKEN = 32
 
 
 @dataclass(frozen=True)
-class EncoderSettings(LoopSettings):
+class EncoderSettings(NetworkSettings):
     encoder: str = ""
-    max_tokens: int = 256
 
-    MOST_ENCODERS = 1
     FILES: ClassVar[tuple[str, ...]] = ("encoder",)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require("encoder", bool(self.encoders), "a Hugging Face name or a local folder")
-        most = self.MOST_ENCODERS
-        self.require("encoder", len(self.encoders) <= most, f"at most {plural(most, 'name')}")
-        self.require("max_tokens", 3 <= self.max_tokens <= 4096, "from 3 to 4096")
+        self.require("encoder", bool(self.encoder), "a Hugging Face name or a local folder")
 
-    @property
-    def encoders(self) -> list[str]:
-        return comma_separated(self.encoder)
-
-    def remark(self, track: str) -> str:
-        return name_encoders(self.encoder)
+    def remark(self, cross_lingual: bool) -> str:
+        return name_encoders([self.encoder])
 
 
-def name_encoders(setting: str) -> str:
+def name_encoders(names: Iterable[str]) -> str:
     """Fit to publish: without the folders above an encoder's own."""
-    return "encoder " + ", ".join(Path(name).resolve().name for name in comma_separated(setting))
+    return "encoder " + ", ".join(Path(name).resolve().name for name in names)
 
 
 def check_encoders(names: Iterable[str]) -> None:

@@ -12,9 +12,11 @@ from torch import Tensor, nn
 
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.interface import Predictor
-from codwoe_kit.systems.parts.encoders import Encoder, EncoderSettings
+from codwoe_kit.systems import Predictor
+from codwoe_kit.systems.parts.encoders import Encoder
+from codwoe_kit.systems.parts.evaluation import on_dev
 from codwoe_kit.systems.parts.heads import Output, Weigh
+from codwoe_kit.systems.parts.settings import NetworkSettings
 from codwoe_kit.training.batching import Inputs
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.dropout import Dropout
@@ -54,7 +56,7 @@ def fine_tune(
     pooling: Pooling,
     train: Entries,
     dev: Entries | None,
-    settings: EncoderSettings,
+    settings: NetworkSettings,
     folder: Path,
     augment: Augment | None = None,
     *,
@@ -83,7 +85,7 @@ def fine_tune(
             progress = fit(
                 network,
                 Examples(inputs, train.vectors, vary),
-                Examples(encoder.tokenize(dev.glosses), dev.vectors) if dev else None,
+                on_dev(encoder.tokenize(dev.glosses), dev.vectors) if dev else None,
                 settings,
                 checkpoint=checkpoint,
                 label=f"{name} ({Path(encoder_name).name})",
@@ -102,7 +104,7 @@ def load_fine_tuned(
     name: str,
     pooling: Pooling,
     folder: Path,
-    settings: EncoderSettings,
+    settings: NetworkSettings,
     dimensions: Mapping[str, int],
 ) -> Predictor:
     encoder = Encoder(str((folder / f"{name}.encoder").resolve()), settings.max_tokens)

@@ -1,12 +1,13 @@
 """Translate-then-predict: English glosses in the language that a model was trained on."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from codwoe_kit.errors import InputError, plural
-from codwoe_kit.training.settings import ValidatedSettings
+from codwoe_kit.systems.parts.settings import SystemSettings
 from codwoe_kit.translation.choice import SERVICES, TranslatorChoice, translate
 
 log = logging.getLogger(__name__)
@@ -16,10 +17,21 @@ _CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
-class TranslationSettings(TranslatorChoice, ValidatedSettings):
+class TranslationSettings(TranslatorChoice, SystemSettings):
     translate: bool = False
     translate_to: str = "ar"
     translation_cache: str = "runs/translations.jsonl"
+
+    LOCAL = (*SystemSettings.LOCAL, "translation_cache")
+    NEVER_STORED = ("translator_url",)  # an address may hold a password
+    AT_PREDICTION = ("device", "translation_cache", *vars(TranslatorChoice()))
+
+    @classmethod
+    def for_prediction(cls, stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        """The ways that send nothing away stay, unless another is given."""
+        local = {key: stored.get(key, "") for key in ("translations", "translation_model")}
+        other = {*local, "translator"} & set(given)
+        return super().for_prediction(stored, given) | ({} if other else local)
 
     @property
     def ways(self) -> list[str]:

@@ -12,8 +12,9 @@ from codwoe_kit.errors import listed
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.output.atomic import check_writable, report_if_damaged
+from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.systems.interface import Predictor
+from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.encoders import Encoder, check_encoders
 from codwoe_kit.systems.ranker.estimates import FittedEstimators
 from codwoe_kit.systems.ranker.features import Features, make_features, summarise, summarise_once
@@ -33,9 +34,7 @@ _BLOCK = 8192
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
-    settings.require(
-        "rival", {*settings.rivals} <= {*train.vectors}, f"for {listed(train.vectors)}"
-    )
+    settings.require("rival", {*settings.rival} <= {*train.vectors}, f"for {listed(train.vectors)}")
     settings.require("rival", bool(dev or not settings.rival), "empty where there is no dev file")
     if not all(weights_path(folder, target).exists() for target in train.vectors):
         _train(train, dev, settings, folder)
@@ -60,8 +59,8 @@ def _train(train: Entries, dev: Entries | None, settings: Settings, folder: Path
         )
         if not settings.rank_only:
             truth = dev.vectors[target] if dev else vectors
-            choose_cosine_weight(mixer, judged[target], {target: truth}, vectors.mean(0), settings)
-            log.info(f"{target}: care for cosine {float(mixer.care):.2f}")
+            choose_cosine_weight(mixer, judged[target], {target: truth}, vectors, settings)
+            log.info(f"{target}: weight of cosine {float(mixer.cosine_weight):.2f}")
         progress.best = mixer.state_dict()
         return progress
 
@@ -97,15 +96,15 @@ def encode_task(
     """The training glosses, their headwords and dev's glosses. Encoders are saved in `folder`."""
     headwords = list(find_headwords(train))
     texts = [*train.glosses, *headwords, *(dev.glosses if dev else ())]
-    check_encoders(settings.encoders)
+    check_encoders(settings.encoder)
     precision = pick_precision(pick_device(settings.device), settings.precision)
     cache, states = Path(settings.cache or folder / _CACHE), []
     check_writable(cache)
-    for number, name in enumerate(settings.encoders):
+    for number, name in enumerate(settings.encoder):
         encoder = Encoder(name, settings.max_tokens, settings.device)
         if is_main_process():
             encoder.save(_encoder_path(folder, number))
-        states.append(summarise_once(encoder, texts, PRECISION_TYPES[precision], cache))
+        states.append(summarise_once(encoder, texts, PRECISION_TYPES[precision], BuildCache(cache)))
     features, size, end = make_features(states, texts), len(train), len(train) + len(headwords)
     return features[:size], features[size:end], features[end:]
 
@@ -113,7 +112,7 @@ def encode_task(
 def open_encoders(folder: Path, settings: Settings) -> Callable[[Sequence[str]], Features]:
     encoders = [
         Encoder(str(_encoder_path(folder, n).resolve()), settings.max_tokens, settings.device)
-        for n in range(len(settings.encoders))
+        for n in range(len(settings.encoder))
     ]
     return lambda texts: make_features([summarise(each, texts) for each in encoders], texts)
 

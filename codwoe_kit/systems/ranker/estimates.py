@@ -60,10 +60,9 @@ class FittedEstimators:
         for n in range(len(texts.states)):
             yield f"encoder {n + 1}", self._states(texts, n, kind)
         yield "pieces", self._tf_idf(texts.pieces, "")
-        if "landmarks" in self.memory:
-            blocks = (texts[at : at + _BLOCK] for at in range(0, max(len(texts), 1), _BLOCK))
-            likeness = torch.cat([self._likeness(self._whole(each, kind)) for each in blocks])
-            yield "kernel", (likeness - self.memory["kernel centre"]) @ self.memory["kernel basis"]
+        blocks = (texts[at : at + _BLOCK] for at in range(0, max(len(texts), 1), _BLOCK))
+        likeness = torch.cat([self._likeness(self._whole(each, kind)) for each in blocks])
+        yield "kernel", (likeness - self.memory["kernel centre"]) @ self.memory["kernel basis"]
 
     def set_landmarks(self, glosses: Features) -> None:
         """Nyström's approximation of a Gaussian kernel, from glosses spread through the lessons."""

@@ -1,24 +1,17 @@
 """What the ranker reads in a text: frozen encoders' states, its words' pieces and its shape."""
 
-import hashlib
-import json
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from scipy.sparse import csr_matrix
 from torch import Tensor
-from tqdm import tqdm
 
+from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.systems.parts.encoders import Encoder, mean_state
 from codwoe_kit.systems.ranker.spelling_features import count, pieces, shapes
 from codwoe_kit.training.batching import sorted_batches
-from codwoe_kit.training.checkpoints import load_tensors, save_tensors
 from codwoe_kit.training.inference import predicting
-
-log = logging.getLogger(__name__)
 
 _BATCH_TOKENS = 2048
 
@@ -44,7 +37,7 @@ def summarise(encoder: Encoder, texts: Sequence[str]) -> Tensor:
     inputs = encoder.tokenize(list(rows))
     summaries = torch.empty(len(rows), 4, encoder.width)
     batches = sorted_batches(inputs.lengths, _BATCH_TOKENS)
-    for batch in tqdm(batches, "encoding", leave=False, unit="batch", disable=None):
+    for batch in batches:
         tokens = inputs.batch(batch).to(encoder.model.device)
         with predicting():
             outputs, present = encoder(tokens, output_hidden_states=True)
@@ -56,16 +49,15 @@ def summarise(encoder: Encoder, texts: Sequence[str]) -> Tensor:
 
 
 def summarise_once(
-    encoder: Encoder, texts: Sequence[str], dtype: torch.dtype, cache: Path
+    encoder: Encoder, texts: Sequence[str], dtype: torch.dtype, cache: BuildCache
 ) -> Tensor:
     """`summarise` in the given precision, unless `cache` has its result."""
-    weights = [f"{float(each.detach().sum()):.4g}" for each in encoder.parameters()]
-    key = hashlib.sha256(json.dumps([texts, weights, encoder.max_tokens, str(dtype)]).encode())
-    path = cache / f"{key.hexdigest()[:16]}.safetensors"
-    if not path.exists():
-        log.info(f"encoding {len(texts):,} texts with {encoder.model.name_or_path}")
-        save_tensors(path, {"states": summarise(encoder.to(dtype), texts)})
-    return load_tensors(path)[0]["states"]
+    about = [f"{float(each.detach().sum()):.4g}" for each in encoder.parameters()]
+    about += [str(encoder.max_tokens), str(dtype)]
+    encoder.to(dtype)
+    return torch.from_numpy(
+        cache.encoded(lambda some: summarise(encoder, some).numpy(), texts, about)
+    )
 
 
 def make_features(states: Sequence[Tensor], texts: Sequence[str]) -> Features:

@@ -1,25 +1,22 @@
 """The ranker's settings."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from codwoe_kit.systems.parts.encoders import EncoderSettings
-from codwoe_kit.training.settings import comma_separated
-
-_NUMBER = r"\s*(-?\d*\.?\d+(?:e-?\d+)?)\s*"
-_RIVAL = re.compile(rf"([\w.+-]+)\s*:{_NUMBER}/{_NUMBER}")
+from codwoe_kit.systems.parts.encoders import name_encoders
+from codwoe_kit.systems.parts.settings import NetworkSettings, SystemSettings
 
 
 @dataclass(frozen=True)
-class Settings(EncoderSettings):
-    encoder: str = (
-        "sentence-transformers/LaBSE,sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+class Settings(NetworkSettings):
+    encoder: tuple[str, ...] = (
+        "sentence-transformers/LaBSE",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     )
     cache: str = ""
     """A folder that keeps the encoded texts for other runs on the task."""
     rank_only: bool = False
-    rival: str = ""
-    """Another system's dev scores to stay as good as, as TARGET:MSE/COSINE with commas between."""
+    rival: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """For each target, another system's dev MSE and cosine, to stay as good as."""
     kept: float = 0.75
     """With no rival, the share to keep of its best gain in cosine and MSE over the mean vector."""
     max_tokens: int = 64
@@ -29,16 +26,16 @@ class Settings(EncoderSettings):
     warmup: float = 1.0
     weight_decay: float = 0.1
 
-    MOST_ENCODERS = 4
+    FILES = ("encoder",)
+    LOCAL = (*SystemSettings.LOCAL, "cache")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("kept", 0 <= self.kept <= 1, "from 0 to 1")
-        sound = len(self.rivals) == len(comma_separated(self.rival))
-        self.require("rival", sound, "like sgns:0.017/0.66,electra:0.15/0.64 (MSE/cosine)")
+        self.require("encoder", 0 < len(self.encoder) <= 4, "from 1 to 4 names")
+        sound = all(len(scores) == 2 for scores in self.rival.values())
+        self.require("rival", sound, "an MSE and a cosine, as in sgns:0.017/0.66")
         self.require("rival", not (self.rival and self.rank_only), "empty with rank_only")
 
-    @property
-    def rivals(self) -> dict[str, tuple[float, float]]:
-        found = map(_RIVAL.fullmatch, comma_separated(self.rival.lower()))
-        return {each[1]: (float(each[2]), float(each[3])) for each in found if each}
+    def remark(self, cross_lingual: bool) -> str:
+        return name_encoders(self.encoder)

@@ -9,12 +9,14 @@ import numpy as np
 import torch
 
 from codwoe_kit.files.items.columns import Vectors
-from codwoe_kit.scoring.gold import load_gold
-from codwoe_kit.scoring.scores import score
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.systems.ranker.estimates import MixerInputs
 from codwoe_kit.systems.ranker.mixer import Mixer
 from codwoe_kit.systems.ranker.settings import Settings
 from codwoe_kit.systems.ranker.space import Space
+from codwoe_kit.tracks.common.gold import load_gold
+from codwoe_kit.tracks.common.scoring import score
+from codwoe_kit.tracks.vectors import TRACK
 from codwoe_kit.training.batching import FeatureInputs
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.loop import Examples, fit, predict
@@ -55,10 +57,10 @@ def choose_cosine_weight(
     mixer: Mixer,
     evidence: MixerInputs,
     truth: Mapping[str, Vectors],
-    mean: Vectors,
+    known: Vectors,
     settings: Settings,
 ) -> None:
-    """Set the least `care` whose MSE and cosine are good enough.
+    """Set the least `cosine_weight` whose MSE and cosine are good enough.
 
     That is two standard errors better than the rival's, so that the lead lasts on another split.
     With no rival, it is the share `kept` of the way from the mean vector's to the mixer's best.
@@ -70,15 +72,16 @@ def choose_cosine_weight(
         values = score({target: predicted}, gold).results[0].per_item
         return np.array([-values["MSE"], values["cos"]])
 
-    def merits_at(care: float) -> Vectors:
-        mixer.care.fill_(care)
+    def merits_at(cosine_weight: float) -> Vectors:
+        mixer.cosine_weight.fill_(cosine_weight)
         return merits(mix(mixer, evidence))
 
-    best, constant = merits_at(1.0), merits(mean[None].repeat(len(vectors), 0))
+    mean_vector = TRACK.reference(Entries("", [], {target: known}), len(vectors))[target]
+    best, constant = merits_at(1.0), merits(mean_vector)
     gains = best - constant
     floors = best.mean(1) - (1 - settings.kept) * gains.mean(1).clip(min=0)
-    if target in settings.rivals:
-        mse, cosine = settings.rivals[target]
+    if target in settings.rival:
+        mse, cosine = settings.rival[target]
         floors = np.array([-mse, cosine]) + 2 * gains.std(1) / len(vectors) ** 0.5
         if (best.mean(1) < floors).any():
             log.info(f"{target}: no price clears the rival's MSE and cosine; taking the highest")
@@ -87,4 +90,4 @@ def choose_cosine_weight(
         middle = (low + high) / 2
         enough = (merits_at(middle).mean(1) >= floors).all()
         low, high = (low, middle) if enough else (middle, high)
-    mixer.care.fill_(high)
+    mixer.cosine_weight.fill_(high)

@@ -4,13 +4,14 @@ import logging
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed
-from codwoe_kit.files.archives import format_suffix
+from codwoe_kit.files.candidates import CANDIDATES_FILE
+from codwoe_kit.files.items.entries import VECTORS
 from codwoe_kit.files.items.unchecked import peek_items
-from codwoe_kit.files.sources import SUFFIXES, Source, find_sources, one_source
+from codwoe_kit.files.sources import Source, find_sources, one_source
 from codwoe_kit.files.split_names import (
     files_of_same_task,
     is_marked_gold,
@@ -20,11 +21,15 @@ from codwoe_kit.files.split_names import (
     task_words,
 )
 from codwoe_kit.files.text import read_toml
+from codwoe_kit.tracks import TRACKS, scoring_tracks, track_of
+from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.splits import peek_split
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-TRACKS = ("rd", "clrd")
+CROSS_LINGUAL = "clrd"
+SUBTASKS = list(dict.fromkeys([*(track.subtask for track in TRACKS.values()), CROSS_LINGUAL]))
 OWN_ID = re.compile(r"[\w-]+\.\d{15,16}")
 """An id as the builder makes it, which no other task has."""
 
@@ -33,22 +38,31 @@ OWN_ID = re.compile(r"[\w-]+\.\d{15,16}")
 class Task:
     name: str
     language: str
-    track: str
+    track: Track
+    cross_lingual: bool
     train: Source
     dev: Source | None
-    test: Source | None
-    gold: Source | None
+    test: Source | None = None
+    gold: Source | None = None
+    candidates: Source | None = None
+    """The one list that its answers are chosen from."""
+
+    @property
+    def subtask(self) -> str:
+        return CROSS_LINGUAL if self.cross_lingual else self.track.subtask
 
 
-def find_task(folder: Path, language: str | None = None, track: str | None = None) -> Task:
+def find_task(folder: Path, language: str | None = None, subtask: str | None = None) -> Task:
     tasks = _find_tasks(folder)
     chosen = [
-        task for task in tasks if language in (None, task.language) and track in (None, task.track)
+        task
+        for task in tasks
+        if language in (None, task.language) and subtask in (None, task.subtask)
     ]
     if len(chosen) == 1:
         return chosen[0]
-    options = [f"--lang {task.language} --track {task.track}" for task in tasks]
-    if len({(task.language, task.track) for task in chosen}) == 1:
+    options = [f"--lang {task.language} --track {task.subtask}" for task in tasks]
+    if len({(task.language, task.subtask) for task in chosen}) == 1:
         raise InputError(
             f"{folder}: several tasks have one language and track; give each its own folder "
             f"({', '.join(task.train.name for task in chosen)})"
@@ -94,24 +108,10 @@ def find_tests(path: Path) -> list[tuple[Source, Source]]:
     return [(source, _example_beside(source)) for source in sources]
 
 
-def is_task_name(path: Path) -> bool:
-    """Whether a file of this name would be taken for gold, or for a split of the task beside it."""
-    if format_suffix(path) not in SUFFIXES:
-        return False
-    if is_marked_gold(path):
-        return True
-    with suppress(InputError):
-        trains = (
-            one_source(each) for each in files_of_same_task(path) if split_of(each) == "train"
-        )
-        return split_of(path) is not None and any("gloss" in peek_items(t).keys for t in trains)
-    return False
-
-
-def track_of(train: Source) -> str:
+def is_cross_lingual(train: Source) -> bool:
     """Cross-lingual files hold the Arabic side too, or name two languages (ar.en.train.json)."""
     mapped = {"argloss", "arword"} & set(peek_items(train).keys)
-    return "clrd" if mapped or _names_two_languages(train) else "rd"
+    return bool(mapped) or _names_two_languages(train)
 
 
 def describe(folder: Path) -> dict[str, object]:
@@ -134,24 +134,25 @@ def _of_split(sources: list[Source], split: str) -> list[Source]:
 
 
 def _has_answers(source: Source) -> bool:
-    first = peek_items(source)
-    return bool(first.dimensions()) or "word" in first.keys
+    return bool(scoring_tracks(peek_split(source)))
 
 
 def _example_beside(items: Source) -> Source:
-    """A file of glosses alone does not show the targets, but its task's other files do."""
+    """A file of questions alone does not show the targets, but its task's other files do."""
     with suppress(InputError, OSError):
-        if not peek_items(items).dimensions():
-            roles = {role_of(each): each for each in files_of_same_task(Path(items.path))}
-            example = one_source(roles.get("gold") or roles.get("train") or Path(items.path))
-            if peek_items(example).language == peek_items(items).language:
-                return example
+        roles = {role_of(each): each for each in files_of_same_task(Path(items.path))}
+        example = one_source(roles.get("gold") or roles.get("train") or Path(items.path))
+        own, other = peek_split(items), peek_split(example)
+        if other.language == own.language and track_of(other).gold_fault(own):
+            return example
     return items
 
 
 def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
     declared = describe(folder).get("track")
     sources = find_sources(folder)
+    lists = {each.path.parent: each for each in sources if each.path.name == CANDIDATES_FILE}
+    sources = [source for source in sources if source not in lists.values()]
     prefixes = {task_words(source.path) for source in sources if role_of(source.path) == "train"}
     if not prefixes:
         raise InputError(
@@ -168,27 +169,21 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
             raise InputError(f"{other.name} and {source.name}: two files for one split; keep one")
     tasks = []
     for files in groups.values():
-        first = peek_items(files["train"])
-        track = str(declared or track_of(files["train"]))
+        first = peek_split(train := files["train"])
         _complete(files, strays, [other for other in groups.values() if other is not files])
-        name = folder.resolve().name.removesuffix(".zip")
-        if len(groups) > 1:
-            name += f"-{first.language}-{track}"
-        test, gold = files.get("test"), files.get("gold")
-        if test and not gold and _has_targets_of(test, first.dimensions()):
+        test, gold, track = files.get("test"), files.get("gold"), track_of(first)
+        if test and not gold and not track.gold_fault(peek_split(test)):
             gold = test
-        tasks.append(
-            Task(name, first.language, track, files["train"], files.get("dev"), test or gold, gold)
-        )
+        cross_lingual = declared == CROSS_LINGUAL if declared else is_cross_lingual(train)
+        name, dev = folder.resolve().name.removesuffix(".zip"), files.get("dev")
+        parts = train, dev, test or gold, gold, lists.get(train.path.parent)
+        task = Task(name, first.language, track, cross_lingual, *parts)
+        longer = replace(task, name=f"{name}-{task.language}-{task.subtask}")
+        tasks.append(longer if len(groups) > 1 else task)
     used = [source for files in groups.values() for source in files.values()]
     if not quiet and (unused := [each.path.name for each in strays if each not in used]):
         log.info(f"note: {folder}: passed over, as no split of a task: {listed(unused, 50)}")
     return tasks
-
-
-def _has_targets_of(test: Source, dimensions: dict[str, int]) -> bool:
-    """In a task of words alone, the words are the answers."""
-    return bool(peek_items(test).dimensions()) if dimensions else _has_answers(test)
 
 
 def _complete(
@@ -201,7 +196,7 @@ def _complete(
             item, example = peek_items(stray), peek_items(train)
             return (
                 item.language == example.language
-                and "gloss" in item.keys
+                and set(track_of(peek_split(train)).public) - {VECTORS} <= set(item.keys)
                 and _names_two_languages(stray) == _names_two_languages(train)
             )
         return False

@@ -1,0 +1,87 @@
+"""Scores, with their per-item results."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.scoring.ranking import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The scores for one language and target."""
+
+    language: str
+    target: str
+    ids: Sequence[str]
+    per_item: Mapping[str, Floats]
+    """For each metric, one value for each of `ids`."""
+    labels: Mapping[str, Sequence[str | None]]
+    """What the gold says of each item: its `step` and its `pos`."""
+    metrics: Sequence[Metric]
+
+    @property
+    def means(self) -> dict[str, float]:
+        """Each metric's score, by its own aggregation, if any item counts for it."""
+        counted = {metric: self.counted(metric) for metric in self.metrics}
+        return {metric.key: metric.aggregate(each) for metric, each in counted.items() if len(each)}
+
+    def counted(self, metric: Metric) -> Floats:
+        """Without the items whose value is NaN."""
+        values = self.per_item[metric.key]
+        return values[~np.isnan(values)] if values.ndim == 1 else values
+
+    def by(self, label: str) -> dict[str, "Result"]:
+        """The items of each `step` or `pos`, still ranked among all the gold items."""
+        if not any(self.labels.get(label, ())):
+            raise InputError(
+                f"the gold for '{self.language}' does not record '{safe_excerpt(label)}'"
+            )
+        groups: dict[str, list[int]] = {}
+        for row, value in enumerate(self.labels[label]):
+            groups.setdefault(value or "(none)", []).append(row)
+        return {
+            value: replace(
+                self,
+                ids=[self.ids[row] for row in rows],
+                per_item={metric: values[rows] for metric, values in self.per_item.items()},
+                labels={key: [each[row] for row in rows] for key, each in self.labels.items()},
+            )
+            for value, rows in sorted(groups.items())
+        }
+
+
+class Scores(Mapping[str, float]):
+    """Maps the official score keys, such as `rnk_ar_sgns`, to their values."""
+
+    def __init__(self, results: Sequence[Result], signature: str, notes: Sequence[str]) -> None:
+        self.results = results
+        self.signature = signature
+        self.notes = notes
+        self._values = {
+            f"{metric}_{result.language}_{result.target}": value
+            for result in results
+            for metric, value in result.means.items()
+        }
+
+    def by(self, label: str) -> dict[str, "Scores"]:
+        groups: dict[str, list[Result]] = {}
+        for result in self.results:
+            for value, part in result.by(label).items():
+                groups.setdefault(value, []).append(part)
+        return {value: Scores(parts, self.signature, ()) for value, parts in groups.items()}
+
+    def __getitem__(self, key: str) -> float:
+        return self._values[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"Scores({self._values}, signature={self.signature!r})"

@@ -1,0 +1,25 @@
+"""The tracks. Each module here declares one, as `TRACK`, and is found by its being here."""
+
+from pathlib import Path
+
+from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.tracks.common.interface import Track, load_track
+
+DEFAULT_TRACK = load_track("vectors")
+"""Of the files that no other track recognises."""
+
+TRACKS = {DEFAULT_TRACK.name: DEFAULT_TRACK} | {
+    path.stem: load_track(path.stem) for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
+}
+METRICS = {metric.key: metric for track in TRACKS.values() for metric in track.metrics}
+
+
+def track_of(split: Entries) -> Track:
+    return next((track for track in TRACKS.values() if track.recognises(split)), DEFAULT_TRACK)
+
+
+def scoring_tracks(gold: Entries) -> list[Track]:
+    """The tracks whose answers it can score, its own first. There are none if it is no gold."""
+    own = track_of(gold)
+    usable = [track for track in (own, *own.also_scores) if not track.gold_fault(gold)]
+    return usable if own in usable else []

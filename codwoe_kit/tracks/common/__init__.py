@@ -1,0 +1,1 @@
+"""What all tracks share: tasks, gold, checking and scoring. All of it asks the track."""

@@ -1,0 +1,98 @@
+"""What a track declares. CONTRIBUTING.md has a whole example."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from codwoe_kit.files.items.entries import VECTORS, Entries
+from codwoe_kit.files.items.unchecked import UncheckedItems
+from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.scoring.ranking import Floats
+
+
+class Scorer(Protocol):
+    """One target's gold, prepared once for any number of uploads."""
+
+    def __call__(self, answers: Any, metrics: Sequence[Metric]) -> Mapping[str, Floats]:
+        """Under each metric's key, a value or a row of counts for each item."""
+
+    def clusters(self) -> Sequence[Hashable]:
+        """A label for each item. Those with one label score alike, and are resampled together."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """For pages and messages. The examples are those of the vectors track."""
+
+    task: str
+    """Given a definition, predict..."""
+    questions: str
+    """glosses"""
+    answers: str
+    """target vectors"""
+    example: str
+    """One answer, as JSON: [0.12, -0.03, ...]"""
+    refused: str
+    """Ends the sentence "An upload is refused if ids are missing or unknown, or"."""
+    reference: str
+    """mean vector"""
+    reference_does: str
+    """predicts the gold's mean for every item"""
+    caveat: str
+    """What a reader of the scores should know."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Track:
+    name: str
+    """That of its module."""
+    subtask: str = "rd"
+    """What `--track` and a recipe's sections call its tasks."""
+    recognises: Callable[[Entries], bool] = lambda split: False
+    """By the ids, `dimensions` or secret texts of a file, of which it may get the first item."""
+    gold_fault: Callable[[Entries], str]
+    """Why such a file cannot be its gold, as in "holds no vectors". Empty if it can."""
+    also_scores: Sequence["Track"] = ()
+    """Their answers may come beside its own, or instead."""
+
+    public: Sequence[str]
+    """The keys of a test item that participants get, and so the arguments of a predictor."""
+    secret: Sequence[str]
+    """The keys that scoring needs. Any other key of a test item goes to no one."""
+    answer_key: str
+    candidates: Callable[[Sequence[Entries]], list[str]] | None = None
+    """If answers are chosen from one published list: makes it from a task's splits."""
+    read_answers: Callable[[UncheckedItems, str, Mapping[str, int]], Any]
+    """One target's answers in the file's order, given the gold's `dimensions`; or `InputError`."""
+
+    metrics: Sequence[Metric]
+    deciding: Sequence[Metric]
+    """The first orders a board, and the others break its ties."""
+    tested: int = 1
+    """Two teams are tested on the first of so many deciding metrics that tells them apart."""
+    scorer: Callable[[Entries, str], Scorer]
+    signature: Callable[[Sequence[Entries]], list[str]]
+    """Parts that identify how it scores, and the gold beyond its ids and vectors."""
+    reference: Callable[[Entries, int], Mapping[str, Any]]
+    """For each target, so many answers that need no look at the question, from a split's own."""
+    wording: Wording
+
+    def targets(self, dimensions: Mapping[str, int]) -> list[str]:
+        """The keys that an upload may answer, in a task whose vectors have these lengths."""
+        return list(dimensions) if self.answer_key == VECTORS else [self.answer_key]
+
+    @property
+    def default_metrics(self) -> list[Metric]:
+        return [metric for metric in self.metrics if metric.default]
+
+    @property
+    def order(self) -> str:
+        return ", then ".join(metric.title for metric in self.deciding)
+
+    def __reduce__(self) -> tuple[Callable[[str], "Track"], tuple[str]]:
+        return load_track, (self.name,)
+
+
+def load_track(name: str) -> Track:
+    return cast(Track, import_module(f"codwoe_kit.tracks.{name}").TRACK)

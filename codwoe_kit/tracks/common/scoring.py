@@ -1,0 +1,89 @@
+"""Scores a submission against gold."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.files.items.in_memory import Columns, Items
+from codwoe_kit.files.sources import PathLike
+from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.scoring.results import Result, Scores
+from codwoe_kit.scoring.vocabulary import Vocabulary
+from codwoe_kit.tracks import METRICS
+from codwoe_kit.tracks.common.gold import LABELS, Gold, load_gold
+from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload, upload_in_memory
+from codwoe_kit.tracks.common.vocabulary_scores import with_vocabulary
+
+
+def score(
+    submission: PathLike | Columns | Items,
+    gold: Gold | PathLike | Columns | Items,
+    *,
+    metrics: Iterable[str] | None = None,
+    vocabulary: Vocabulary | None = None,
+) -> Scores:
+    """Score a file, folder or zip, a list of items, or `{target: matrix}` in the gold's order.
+
+    With `vocabulary`, each vector is also ranked among all of its words.
+    Raises `InputError` with every cause, or its subclass `GoldError` if the gold is at fault.
+    """
+    return score_checked(*read_both(submission, gold), metrics, vocabulary)
+
+
+def read_both(
+    submission: PathLike | Columns | Items, gold: Gold | PathLike | Columns | Items
+) -> tuple[Submission, Gold]:
+    if isinstance(submission, str | os.PathLike):
+        upload = read_upload(Path(submission))
+        if not isinstance(gold, Gold):
+            gold = load_gold(gold, only={items.language for items in upload.files})
+    else:
+        gold = gold if isinstance(gold, Gold) else load_gold(gold)
+        if isinstance(submission, Mapping) and len(gold.entries) > 1:
+            raise InputError(f"matrices need the gold of one language, not {listed(gold.entries)}")
+        upload = upload_in_memory("the submission", submission, next(iter(gold.entries.values())))
+    return check_upload(upload, gold.expected()), gold
+
+
+def score_reference(gold: Gold, language: str, track: Track, only: Collection[str] = ()) -> Scores:
+    """The scores of the track's do-nothing answers: the floor to beat."""
+    truth = gold.entries[language]
+    columns = track.reference(truth, len(truth))
+    answers = truth.with_columns({target: columns[target] for target in only or columns})
+    return score_checked(Submission([answers], ()), gold)
+
+
+def score_checked(
+    submission: Submission,
+    gold: Gold,
+    metrics: Iterable[str] | None = None,
+    vocabulary: Vocabulary | None = None,
+) -> Scores:
+    named = None if metrics is None else _named_metrics(metrics)
+    if vocabulary:
+        scores = score_checked(submission, gold, METRICS)
+        return with_vocabulary(scores, submission, gold, named, vocabulary)
+    results, tracks = [], set()
+    for file in submission.files:
+        texts = gold.entries[file.language].texts
+        labels = {label: texts[label] for label in LABELS if label in texts}
+        for target, answers in file.columns.items():
+            track = gold.track_of(file.language, target)
+            if chosen := [m for m in named or track.default_metrics if m in track.metrics]:
+                per_item = gold.scorer(file.language, target)(answers, chosen)
+                results.append(Result(file.language, target, file.ids, per_item, labels, chosen))
+                tracks.add(track)
+    if not results:
+        raise InputError(f"no chosen metric scores {track.wording.answers}")
+    results.sort(key=lambda result: (result.language, result.target))
+    signature = gold.signature({result.language for result in results}, tracks)
+    return Scores(results, signature, list(submission.notes))
+
+
+def _named_metrics(keys: Iterable[str]) -> list[Metric]:
+    for key in (chosen := list(dict.fromkeys(keys))):
+        if key not in METRICS:
+            raise InputError(f"unknown metric '{safe_excerpt(key)}'; choose from {listed(METRICS)}")
+    return [METRICS[key] for key in chosen]
