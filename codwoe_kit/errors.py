@@ -1,8 +1,11 @@
-"""Refusals: everything that is wrong with an input, said at once."""
+"""Refusals, which say at once all that is wrong with an input, and other messages."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+
+log = logging.getLogger("codwoe_kit")
 
 EXAMPLES = 3
 """How many cases of one problem, or names in one list, a message spells out."""
@@ -65,11 +68,21 @@ def plural(count: int, noun: str) -> str:
 
 def safe_excerpt(text: object, limit: int = 60) -> str:
     """Someone else's text, short and with no control characters, fit for a message."""
-    whole = str(text)
-    short = "".join(
-        c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in whole[:limit]
-    )
-    return short + "..." * (len(whole) > limit)
+    full = str(text)
+    short = "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in full[:limit])
+    return short + "..." * (len(full) > limit)
+
+
+def quoted(text: object, limit: int = 60) -> str:
+    return f"'{safe_excerpt(text, limit)}'"
+
+
+def safe_path(path: object) -> str:
+    return safe_excerpt(path, 700)
+
+
+def log_note(text: str) -> None:
+    log.info(f"note: {text}")
 
 
 def listed(names: Iterable[object], limit: int = 12) -> str:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from codwoe_kit.errors import log
+
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -28,7 +30,6 @@ def cores_to_fork_on() -> int:
 
 
 def start_logging() -> None:
-    log = logging.getLogger("codwoe_kit")
     log.handlers = [logging.StreamHandler(sys.stderr)]
     log.setLevel(logging.INFO if is_main_process() else logging.ERROR)
     log.propagate = False

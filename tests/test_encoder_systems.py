@@ -162,7 +162,7 @@ def test_recipes_hold_the_published_settings():
     ]
     assert (rosetta.epochs, rosetta.batch_size, rosetta.learning_rate) == (20, 128, 1e-4)
     assert load_recipe("abed", "rd").settings.augmentations == ("deletion", "swapping")
-    assert load_recipe("abed", "clrd").settings.augmentations == list(CHANGES)
+    assert load_recipe("abed", "clrd").settings.augmentations == tuple(CHANGES)
 
 
 def test_translate_then_predict(codwoe, run, server):

@@ -213,7 +213,7 @@ def test_each_score_of_the_detailed_results_stands_under_its_heading(browser):
         else:
             language, target, *values = row.locator("td").all_text_contents()
             shown[language, target] = dict(zip(heading[2:], map(float, values), strict=True))
-    assert shown["fr", "sgns"]["cosine"] == shown["fr", "words"]["median rank"] == 1
+    assert shown["fr", "sgns"]["cosine (+)"] == shown["fr", "words"]["median rank (-)"] == 1
     assert len(shown) == 4
 
 

@@ -98,7 +98,9 @@ def test_a_refused_key_is_not_shown_or_stored(codwoe, server):
 
 
 def test_nothing_is_sent_unless_asked_for(codwoe):
-    assert codwoe(*MAP, "--out", "s.csv").status == 2
+    outcome = codwoe(*MAP, "--out", "s.csv")
+    assert outcome.status == 2
+    assert "one of the arguments --translations --translator --translation-model" in outcome.err
 
 
 def test_a_local_model(codwoe):

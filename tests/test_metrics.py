@@ -1,5 +1,6 @@
 import importlib.util
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from codwoe_kit import load_gold, score
+from codwoe_kit.files.items.columns import VectorColumn
 from codwoe_kit.scoring import ranking
 from codwoe_kit.tracks import METRICS
 from tests.support import SHARED, exact_places, read, write
@@ -145,3 +147,26 @@ def test_equals_the_reference_scorer_on_codwoe_trial(oracle, language):
     ]
     found = score(write("upload.json", upload), folder)
     assert dict(found) == pytest.approx(oracle.score(upload, gold), abs=1e-9)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.int8])
+def test_a_matrix_is_taken_whole_and_scores_as_its_items_do(dtype, monkeypatch):
+    predicted, truth = (np.asfortranarray(each, dtype) for each in tied_case(0, 90))
+    rows = [
+        [{"id": f"und.{n}", "v": v} for n, v in enumerate(m.tolist(), 1)]
+        for m in (predicted, truth)
+    ]
+    expected = score(*rows)
+    added, add = [], VectorColumn.add
+    monkeypatch.setattr(VectorColumn, "add", lambda *args: added.append(args) or add(*args))
+    found = score({"V": predicted}, {"v": truth})
+    assert (found, found.signature) == (expected, expected.signature)
+    assert not [value for _, _, value in added if value is not None]
+
+
+def test_gold_and_scores_go_to_another_process_and_back():
+    predicted, truth = tied_case(0, 90)
+    scores = score({"v": predicted}, gold := load_gold({"v": truth}))
+    truth[:] = 0  # the gold has its own copy
+    assert score({"v": predicted}, pickle.loads(pickle.dumps(gold))) == scores
+    assert pickle.loads(pickle.dumps(scores)).results[0].means == scores.results[0].means

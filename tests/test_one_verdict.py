@@ -102,24 +102,17 @@ def edition(request, tmp_path_factory):
             ]
             write(f"task/{split}.json", only(rows, *keys))
         write("task/test.json", only(rows, "id", "gloss"))
-        run_platform(bundled="vectors" in request.param)
+        run_platform()
         assert main(["leaderboard", "teams", "--gold", "task", "--out", "board"]) == 0
     return folder, request.param
 
 
-def run_platform(bundled):
-    """With numpy alone. A task of words alone has no bundle, so it borrows another's program."""
-    task = "task"
-    if not bundled:
-        for seed, split in enumerate(("train", "dev", "test")):
-            write(f"other/{split}.json", [row | {"gloss": split} for row in items(seed=seed)])
-        task = "other"
-    assert main(["bundle", "--task", task, "--out", "b.zip"]) == 0
+def run_platform():
+    """With numpy alone."""
+    assert main(["bundle", "--task", "task", "--out", "b.zip"]) == 0
     zipfile.ZipFile("b.zip").extractall("bundle")
     zipfile.ZipFile("bundle/scoring_program.zip").extractall("program")
     zipfile.ZipFile("bundle/test/reference_data.zip").extractall("ref")
-    if not bundled:
-        write("ref/gold.json", read("task/test.gold.json"))
     for path in Path(np.__file__).parents[1].glob("numpy*"):
         Path("program", path.name).symlink_to(path)
     for number, (name, content) in enumerate(UPLOADS.values()):

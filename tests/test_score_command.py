@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -6,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from codwoe_kit import score
+from codwoe_kit import GoldError, score
+from codwoe_kit.tracks.common import parallel_read
 from tests.support import items, only, read, write
 
 KEYS = {
@@ -122,8 +124,34 @@ def test_large_files_give_the_same_scores_and_refusals_on_two_cores():
     assert gold.stat().st_size > 2**23
     upload = items(1500, seed=1, sgns=700)[::-1]
     done = without_extras("score", write("up.json", upload), "--gold", gold, "--json")
+    assert done.stderr == ""  # a worker that fails leaves a note
     assert json.loads(done.stdout)["scores"] == pytest.approx(dict(score(upload, gold)), abs=1e-12)
     for path, cause in [(write("up.json", upload[1:]), "ar.1500"), ("none.json", "No such file")]:
         done = without_extras("score", path, "--gold", gold)
         assert (done.returncode, done.stderr.count("\n"), done.stdout) == (1, 1, "")
         assert cause in done.stderr
+
+
+def test_the_second_process_hands_over_the_gold_or_its_refusal(monkeypatch):
+    if sys.platform != "linux":
+        pytest.skip("only Linux forks")
+    parent, real, read_here = os.getpid(), parallel_read.load_gold, []
+
+    def load_gold(path):
+        read_here.append(path)  # a child's list is its own
+        if os.getpid() != parent and path.name == "dies.json":
+            os._exit(9)
+        return real(path)
+
+    monkeypatch.setattr(parallel_read, "load_gold", load_gold)
+    monkeypatch.setattr(parallel_read, "_worthwhile", lambda gold: True)
+    upload = Path("res/up.json")
+    _, gold = parallel_read.read_files(upload, Path("ref"))
+    assert score(upload, gold) == score(upload, "ref")
+    assert not gold.entries["ar"].vectors["sgns"].flags.writeable  # mapped, not read or copied
+    with pytest.raises(GoldError, match="holds no items"):
+        parallel_read.read_files(upload, write("broken.json", []))
+    assert read_here == []
+
+    _, gold = parallel_read.read_files(upload, dies := write("dies.json", items()))
+    assert (read_here, score(upload, gold)) == ([dies], score(upload, "ref"))

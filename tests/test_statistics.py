@@ -9,6 +9,7 @@ from scipy import stats
 from codwoe_kit import load_gold
 from codwoe_kit.scoring.metrics import mean
 from codwoe_kit.scoring.statistics import bootstrap, holm, intervals, letters, paired_p_values
+from codwoe_kit.tracks.words import median_rank
 
 
 def test_intervals_agree_with_scipys():
@@ -69,3 +70,27 @@ def test_two_teams_share_a_letter_exactly_if_they_are_alike(noise):
 def test_a_cluster_is_a_word_but_zero_vectors_are_not_one():
     gold = load_gold({"v": [[1, 0], [0, 0], [1, 0], [0, 0], [0, 1]]}, language="ar")
     assert gold.resampling_clusters("ar", "v").tolist() == [0, 1, 0, 2, 3]
+
+
+def test_any_aggregation_is_resampled_as_the_mean_is():
+    values, word = senses(np.random.default_rng(0), 1)
+    quick, general = bootstrap([values[0]] * 2, [mean, np.average], word, resamples=50)
+    assert general == pytest.approx(quick, abs=1e-12)
+
+
+def test_the_interval_of_a_median_agrees_with_scipys():
+    values = np.random.default_rng(0).exponential(size=401)
+    ours = intervals(bootstrap([values], [median_rank], np.arange(401), resamples=5000))[0]
+    theirs = stats.bootstrap([values], np.median, method="percentile", rng=1)
+    assert ours == pytest.approx(np.array(theirs.confidence_interval), abs=0.02)
+
+
+def test_equal_medians_are_seldom_told_apart_and_unequal_ones_are():
+    random = np.random.default_rng(0)
+    ranks = np.floor(random.exponential(30, (41, 300)))
+    ranks[-1] *= 3
+    p = paired_p_values(list(ranks), np.arange(300), median_rank)
+    rate = np.mean(p[:-1, :-1][np.triu_indices(40, 1)] < 0.05)
+    print(rate)
+    assert rate < 0.08
+    assert p[-1, :-1].max() < 0.001

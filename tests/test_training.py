@@ -75,11 +75,21 @@ def test_a_prediction_does_not_depend_on_its_batch():
 
 @pytest.mark.parametrize("bias", [True, False])
 @pytest.mark.parametrize("shape", [(7,), (0, 7), (5, 7), (3, 5, 7)])
-def test_predicting_changes_no_product(shape, bias):
+@pytest.mark.parametrize("capability", ["AVX512", "AVX2"])
+def test_predicting_changes_no_product(shape, bias, capability, monkeypatch):
+    """The oneDNN path is taken, and so tested, whatever this processor has."""
+    if not torch.backends.mkldnn.is_available():
+        pytest.skip("this torch has no oneDNN")
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    real, calls = torch.ops.mkldnn._linear_pointwise, []
+    monkeypatch.setattr(
+        torch.ops.mkldnn, "_linear_pointwise", lambda *a: calls.append(a) or real(*a)
+    )
     layer, x = torch.nn.Linear(7, 4, bias), torch.randn(*shape, 2)[..., 0]
     with predicting():
         found = layer(x)
     torch.testing.assert_close(found, layer(x))
+    assert len(calls) == (capability == "AVX512")
 
 
 @given(st.lists(st.integers(1, 30), min_size=1), st.integers(1, 90), st.integers(0, 9))

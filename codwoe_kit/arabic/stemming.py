@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from codwoe_kit.arabic.normalising import strip_marks
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted, safe_excerpt
 
 STEMMERS = ("camel", "farasa", "simplemma")
 
@@ -45,11 +45,11 @@ def load_stemmer(
 ) -> Stemmer:
     """`data` is a morphology database for camel (default: its MSA one), or the jar for farasa."""
     if name not in STEMMERS:
-        raise InputError(f"unknown stemmer '{safe_excerpt(name)}'; choose from {listed(STEMMERS)}")
+        raise InputError(f"unknown stemmer {quoted(name)}; choose from {listed(STEMMERS)}")
     if name == "simplemma":
         return _simplemma(language)
     if language != "ar":
-        raise InputError(f"the {name} stemmer is for Arabic, not '{safe_excerpt(language)}'")
+        raise InputError(f"the {name} stemmer is for Arabic, not {quoted(language)}")
     path = Path(data) if data else None
     if path and not path.is_file():
         raise InputError(f"{path}: no such file, so the {name} stemmer cannot run")
@@ -92,7 +92,7 @@ def _lemmatizer(language: str) -> Callable[[str], str] | None:
 
 def _simplemma(language: str) -> Stemmer:
     if language not in simplemma_languages():
-        raise InputError(f"simplemma does not know the language '{safe_excerpt(language)}'")
+        raise InputError(f"simplemma does not know the language {quoted(language)}")
     origin = _version("simplemma")
     return Stemmer("simplemma", origin, lambda tokens: [lemma(t, language) for t in tokens])
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from itertools import accumulate, chain, combinations, pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -51,17 +52,13 @@ def audit_task(task: Task) -> Audit:
 
     def report(check: str, split: str, flags: Sequence[bool]) -> None:
         ids = [name for name, flag in zip(splits[split].ids, flags, strict=True) if flag]
-        audit.findings.append(
-            Finding(check, split, len(ids), len(ids) / len(flags), ids[:EXAMPLES])
-        )
+        audit.findings.append(Finding(check, split, len(ids), fmean(flags), ids[:EXAMPLES]))
 
     for name, entries in splits.items():
         report("repeated id", name, _repeated(keys[name]["id"]))
         if any(entries.texts["word"]):
             pairs = zip(entries.glosses, entries.texts["word"], strict=True)
-            found = [
-                bool(find_headword(gloss, word or "", gloss_language)) for gloss, word in pairs
-            ]
+            found = [bool(find_headword(g, word or "", gloss_language)) for g, word in pairs]
             report("headword in gloss", name, found)
         if "headword" not in keys[name]:
             audit.notes.append(f"{name} has no 'word', so its headwords are not checked")
@@ -89,9 +86,8 @@ def audit_task(task: Task) -> Audit:
         audit.notes.append("the task does not record fallback steps")
     if task.test:
         first = peek_items(task.test, task.track.public)
-        if extra := sorted(
-            set(first.keys) - {"id", *outline(first).only(task.track.public).columns}
-        ):
+        allowed = outline(first).only(task.track.public).columns
+        if extra := sorted(set(first.keys) - {"id", *allowed}):
             public = f"ids and {task.track.wording.questions}"
             audit.notes.append(f"{task.test.name} holds more than {public}: {listed(extra)}")
     return audit
@@ -119,10 +115,8 @@ def _keys(
     sizes = {key: size for each in splits.values() for key, size in each.dimensions.items()}
     for target, size in sizes.items():
         matrices = [
-            each.vectors[target]
-            if each.dimensions.get(target) == size
-            else np.zeros((len(each), size))
-            for each in splits.values()
+            s.vectors[target] if s.dimensions.get(target) == size else np.zeros((len(s), size))
+            for s in splits.values()
         ]
         every[f"{target} vector"] = vector_keys(np.concatenate(matrices))
     ends = pairwise(accumulate(map(len, splits.values()), initial=0))

@@ -1,6 +1,5 @@
 """From a dictionary and its sources of vectors to a task, by the KSAA-RD method."""
 
-import logging
 import operator
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -18,7 +17,7 @@ from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, te
 from codwoe_kit.building.saving import as_entries, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.splits import HELD_OUT_SHARE, split_apart, split_at_random
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, log_note
 from codwoe_kit.files.items.entries import HEADWORD_KEYS, read_entries
 from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.word_vectors import Float32s, WordVectors
@@ -26,8 +25,6 @@ from codwoe_kit.tracks.common.tasks import find_task
 
 if TYPE_CHECKING:
     from codwoe_kit.building.contextual import HeadwordEncoder
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,6 @@ class TaskPlan:
     ngram_vectors: WordVectors | None = None
     stemmers: Sequence[Stemmer] = ()
     encoder: "HeadwordEncoder | None" = None
-    encoder_target: str = ""
     seed: int = 0
     paper_splits: bool = False
     keep_out: Collection[str] = ()
@@ -97,7 +93,7 @@ def build_task(plan: TaskPlan, folder: Path, cache: BuildCache) -> Summary:
     if not held_out:
         raise _too_few(plan, f"too few senses for dev and test: {why}", rejected)
     if held_out < 0.9 * HELD_OUT_SHARE * len(kept) - 1:
-        log.info(f"note: dev and test are smaller than {HELD_OUT_SHARE:.0%}: {why}")
+        log_note(f"dev and test are smaller than {HELD_OUT_SHARE:.0%}: {why}")
 
     entries = as_entries(senses, vectors, steps, plan.language)
     summary = Summary(
@@ -164,14 +160,8 @@ def _targets(
             senses, plan.vectors, plan.ngram_vectors, plan.stemmers, plan.language
         )
     if plan.encoder:
-        vectors[_encoder_target(plan)] = plan.encoder.encode(
-            [sense.word for sense in senses], cache
-        )
+        vectors[plan.encoder.target] = plan.encoder.encode([s.word for s in senses], cache)
     return vectors, steps
-
-
-def _encoder_target(plan: TaskPlan) -> str:
-    return plan.encoder_target or (plan.encoder.kind if plan.encoder else "")
 
 
 def _too_few(plan: TaskPlan, cause: str, rejected: Sequence[Rejected]) -> InputError:
@@ -195,5 +185,5 @@ def _description(plan: TaskPlan, summary: Summary) -> dict[str, object]:
             "steps": summary.steps,
         }
     if plan.encoder:
-        description["encoder"] = plan.encoder.origin | {"target": _encoder_target(plan)}
+        description["encoder"] = plan.encoder.origin
     return description

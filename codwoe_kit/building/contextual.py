@@ -18,13 +18,14 @@ _MAX_TOKENS = 64
 
 
 class HeadwordEncoder:
-    def __init__(self, name: str, device: str = "auto") -> None:
+    def __init__(self, name: str, device: str = "auto", target: str = "") -> None:
         self.tokenizer, model = load_pretrained(name, device)
         self.model = model.get_encoder() if model.config.is_encoder_decoder else model
         self.device = model.device
         self._width: int = model.config.hidden_size
-        self.kind: str = model.config.model_type
-        self.origin = {"name": Path(name).resolve().name if Path(name).is_dir() else name}
+        self.target: str = target or model.config.model_type
+        name = Path(name).resolve().name if Path(name).is_dir() else name
+        self.origin = {"name": name, "target": self.target}
 
     def encode(self, headwords: Sequence[str], cache: BuildCache) -> Float32s:
         """Zeros for a word of which the tokenizer knows no part."""
@@ -49,9 +50,7 @@ class HeadwordEncoder:
         found = np.zeros((len(words), self._width), np.float32)
         for rows in batches:
             inputs = torch.tensor([ids[row] for row in rows], device=self.device)
-            weights = (
-                1 - torch.tensor([special[row] for row in rows], device=self.device)[..., None]
-            )
+            weights = 1 - inputs.new_tensor([special[row] for row in rows])[..., None]
             states = self.model(input_ids=inputs, attention_mask=torch.ones_like(inputs))[0]
             found[rows] = ((states * weights).sum(1) / weights.sum(1)).cpu().numpy()
         return found

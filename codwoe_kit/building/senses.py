@@ -40,6 +40,9 @@ class Rejected:
     reason: str
 
 
+ReadRow = Sense | Rejected
+
+
 @dataclass(frozen=True)
 class Dictionary:
     senses: list[Sense]
@@ -48,9 +51,7 @@ class Dictionary:
     """For task.toml."""
 
 
-def sort_out(
-    found: Iterable[Sense | Rejected], origin: dict[str, str], language: str = ""
-) -> Dictionary:
+def sort_out(found: Iterable[ReadRow], origin: dict[str, str], language: str = "") -> Dictionary:
     """Tidy the white space and Unicode form, and set aside senses with a part missing."""
     rows = list(islice(found, limits.ITEMS + 1))
     if len(rows) > limits.ITEMS:

@@ -1,6 +1,5 @@
 """Trains skip-gram vectors with negative sampling."""
 
-import logging
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
@@ -14,15 +13,13 @@ from gensim.models.word2vec import LineSentence
 from tqdm import tqdm
 
 from codwoe_kit.arabic.word_keys import loose_key
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, log
 from codwoe_kit.files.archives import format_suffix
 from codwoe_kit.files.digests import describe_file
 from codwoe_kit.files.output.atomic import PARTIAL, atomic_write, check_room
 from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.text import open_text
 from codwoe_kit.files.word_vectors import WordVectors
-
-log = logging.getLogger(__name__)
 
 _SAVING_SHARE = 0.02
 """Of the time. Where epochs are short beside a save, not every one is saved."""
@@ -49,13 +46,8 @@ def train_sgns(
     lines: Iterable[str], settings: SgnsSettings, corpus: dict[str, str], cache: BuildCache
 ) -> WordVectors:
     """One worker thread, since with more the same seed gives different vectors."""
-    model = Word2Vec(
-        sg=1,
-        vector_size=settings.dimension,
-        min_count=settings.min_count,
-        seed=settings.seed,
-        workers=1,
-    )
+    options = {"vector_size": settings.dimension, "min_count": settings.min_count}
+    model = Word2Vec(sg=1, seed=settings.seed, workers=1, **options)
     method = {"gensim": version("gensim"), **asdict(settings)}
     with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=cache.folder) as scratch:
         tokenised = Path(scratch, "corpus.txt")

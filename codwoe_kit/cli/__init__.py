@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from codwoe_kit.cli.options import add_commands
+from codwoe_kit.cli.parsing import add_commands
 from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.launch import exiting_on_signals, start_logging
 from codwoe_kit.version import __version__

@@ -1,45 +1,30 @@
 """Write a task as a competition, ready to upload to Codabench."""
 
 import argparse
-import logging
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError, listed, plural
+from codwoe_kit.cli.parsing import Options
+from codwoe_kit.errors import InputError, listed, log_note, plural
 from codwoe_kit.files.output.atomic import check_new_file
 from codwoe_kit.files.text import read_text
+from codwoe_kit.hosting.competition import Competition
 from codwoe_kit.tracks.common.tasks import Task, describe, find_task
 
-log = logging.getLogger(__name__)
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--task", type=options.path, required=True, help="a built task, or official files")
-    options.add_task_choice(parser)
-    add("--out", type=options.path, required=True, metavar="BUNDLE.zip")
-    add("--title", help="(default: made from the task's name)")
-    for flag, help in {
-        "--start": "the practice phase's first day (default: today)",
-        "--test-start": "the test phase's first day (default: 30 days later)",
-        "--end": "the test phase's last day (default: its seventh)",
-    }.items():
-        add(flag, type=day, metavar="YYYY-MM-DD", help=help)
-    add(
-        "--test-uploads",
-        type=options.whole_number(1),
-        default=1,
-        metavar="N",
-        help="scored uploads for each team; more than 1 lets teams probe the gold (default: 1)",
-    )
-    add(
-        "--allow-leaks",
-        action="store_true",
-        help="publish train and dev even if they share words, glosses or vectors with test",
-    )
-    add("--terms", type=options.path, metavar="FILE", help="your terms, in Markdown")
-    add("--logo", type=options.path, metavar="FILE", help="a PNG or JPEG")
+def configure(add: Options) -> None:
+    add.path("--task", "a built task, or official files", required=True)
+    options.add_task_choice(add)
+    add.path("--out BUNDLE.zip", required=True)
+    add.text("--title", "(default: made from the task's name)")
+    add.text("--start YYYY-MM-DD", "the practice phase's first day (default: today)", type=day)
+    add.text("--test-start YYYY-MM-DD", "the test phase's first (default: 30 days later)", type=day)
+    add.text("--end YYYY-MM-DD", "the test phase's last day (default: its seventh)", type=day)
+    add.number("--test-uploads N", "scored ones for each team; more can probe the gold", default=1)
+    add.switch("--allow-leaks", "publish train and dev even if they give test answers away")
+    add.path("--terms FILE", "your terms, in Markdown")
+    add.path("--logo FILE", "a PNG or JPEG")
 
 
 def day(text: str) -> date:
@@ -48,7 +33,6 @@ def day(text: str) -> date:
 
 def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.hosting.bundle import test_inputs_beside, write_bundle
-    from codwoe_kit.hosting.competition import Competition
 
     if args.out.suffix.lower() != ".zip":
         args.usage_error("--out must end in .zip")
@@ -90,7 +74,7 @@ def _refuse_leaks(task: Task, folder: Path) -> None:
         if splits == "leak-free" or each.check.startswith(ENTRY) or (vector and splits != "random"):
             leaks.append(text)
         else:
-            log.info(f"note: {text}")
+            log_note(f"{text}")
     if leaks:
         raise InputError(
             f"{folder}: train or dev gives test answers away. Build it anew, or remove those "

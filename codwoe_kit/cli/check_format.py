@@ -2,24 +2,17 @@
 
 import argparse
 import json
-import logging
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError, plural, safe_excerpt
+from codwoe_kit.cli.parsing import Options
+from codwoe_kit.errors import InputError, log_note, plural, safe_excerpt
 from codwoe_kit.tracks.common.checking import check_format
 
-log = logging.getLogger(__name__)
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=options.path, help="file, folder or zip")
-    parser.add_argument(
-        "--test",
-        type=options.path,
-        metavar="TEST_FILE",
-        help="the task's folder or its test file, to check the ids and the targets",
-    )
-    options.add_json(parser)
+def configure(add: Options) -> None:
+    add.path("file FILE", "file, folder or zip")
+    add.path("--test TEST_FILE", "the task's folder or its test file, to check ids and targets")
+    options.add_json(add)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -30,7 +23,7 @@ def execute(args: argparse.Namespace) -> None:
             print(json.dumps({"ok": False, "problems": error.problems}, indent=1))
         raise
     for note in submission.notes:
-        log.info(f"note: {note}")
+        log_note(f"{note}")
     if args.json:
         files = [
             {"file": f.source, "language": f.language, "items": len(f), "targets": f.dimensions}
@@ -49,4 +42,4 @@ def execute(args: argparse.Namespace) -> None:
         for target in file.texts:
             print(f"  {target}: one text each")
     if not args.test:
-        log.info("note: add --test TEST_FILE to check the ids against the test items")
+        log_note("add --test TEST_FILE to check the ids against the test items")

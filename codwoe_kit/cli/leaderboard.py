@@ -1,54 +1,42 @@
 """Rank the teams' uploads, or a table of scores, and write the results in five formats."""
 
 import argparse
-import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.cli.parsing import Options, note_unused
+from codwoe_kit.errors import InputError, log, log_note, safe_excerpt
 from codwoe_kit.files.output.atomic import check_writable
 from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.files.split_names import split_named
+from codwoe_kit.leaderboard.score_tables import read_scores
+from codwoe_kit.leaderboard.scored_uploads import ScoredUploads, one_name_for_each_team
+from codwoe_kit.leaderboard.team_folders import find_uploads
+from codwoe_kit.leaderboard.uploads import score_uploads
 from codwoe_kit.tracks.common.gold import load_gold, read_gold
 from codwoe_kit.tracks.common.tasks import OWN_ID, find_task
 
-if TYPE_CHECKING:
-    from codwoe_kit.leaderboard.scored_uploads import ScoredUploads
 
-log = logging.getLogger(__name__)
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "submissions",
-        metavar="SUBMISSIONS",
-        type=options.path,
-        help="a folder with one folder for each team, or a CSV of scores",
-    )
-    add("--gold", type=options.path, help="a gold file, or a folder that holds it")
-    add("--out", type=options.path, metavar="DIR", help="(default: runs/<task>/leaderboard)")
-    add("--task", metavar="NAME", help="the subfolder of each team that holds its uploads")
-    options.add_task_choice(parser)
-    add("--rule", choices=("ksaa", "codwoe"), default="ksaa", help="(default: ksaa)")
-    add("--pick", choices=("last", "best"), default="last", help="ksaa's upload (default: last)")
-    add(
-        "--order",
-        choices=("name", "time"),
-        help="what tells a team's last file (default: its name, if numbered or if the times agree)",
-    )
-    add("--resample", choices=("words", "items"), default="words", help="(default: words)")
-    add("--target", help="the target of a CSV whose columns do not name it")
-    add("--sheet", help="the sheet of a workbook of scores, where several fit")
-    add("--title", help="(default: the task's name)")
-    options.add_json(parser)
+def configure(add: Options) -> None:
+    add.path("submissions SUBMISSIONS", "a folder with a folder for each team, or a CSV of scores")
+    add.path("--gold", "a gold file, or a folder that holds it")
+    add.path("--out DIR", "(default: runs/<task>/leaderboard)")
+    add.text("--task NAME", "the subfolder of each team that holds its uploads")
+    options.add_task_choice(add)
+    add.choice("--rule", ("ksaa", "codwoe"), default="ksaa")
+    add.choice("--pick", ("last", "best"), "ksaa's upload", default="last")
+    usual = "(default: its name, if numbered or if the times agree)"
+    add.choice("--order", ("name", "time"), f"what tells a team's last file {usual}")
+    add.choice("--resample", ("words", "items"), default="words")
+    add.text("--target", "the target of a CSV whose columns do not name it")
+    add.text("--sheet", "the sheet of a workbook of scores, where several fit")
+    add.text("--title", "(default: the task's name)")
+    options.add_json(add)
 
 
 def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.leaderboard.board import make_board
     from codwoe_kit.leaderboard.rendering import as_json, as_text, has_standings, write_board
-    from codwoe_kit.leaderboard.score_tables import read_scores
 
     _check_usage(args)
     if args.gold:
@@ -56,7 +44,7 @@ def execute(args: argparse.Namespace) -> None:
     else:
         name, source = args.submissions.stem, read_scores(args.submissions, args.target, args.sheet)
     out = _checked_out(args, name)
-    title = safe_excerpt(args.title or name, 255)
+    title, source = safe_excerpt(args.title or name, 255), one_name_for_each_team(source)
     board = make_board(source, title=title, rule=args.rule, pick=args.pick, resample=args.resample)
     if not board.tables and has_standings(out):
         raise InputError(
@@ -81,13 +69,13 @@ def _check_usage(args: argparse.Namespace) -> None:
             "or leave out --gold for a table of scores"
         )
     if args.gold:
-        options.note_unused(args, "with --gold, which names the targets", "target")
-        options.note_unused(args, "for a folder of uploads", "sheet")
+        note_unused(args, "with --gold, which names the targets", "target")
+        note_unused(args, "for a folder of uploads", "sheet")
     else:
         names = "task", "lang", "track", "resample", "order"
-        options.note_unused(args, "for a table of scores", *names)
+        note_unused(args, "for a table of scores", *names)
     if args.rule == "codwoe":
-        options.note_unused(args, "by the codwoe rule", "pick")
+        note_unused(args, "by the codwoe rule", "pick")
 
 
 def _checked_out(args: argparse.Namespace, name: str) -> Path:
@@ -99,10 +87,8 @@ def _checked_out(args: argparse.Namespace, name: str) -> Path:
     return out
 
 
-def _score_folder(args: argparse.Namespace) -> tuple[str, "ScoredUploads"]:
+def _score_folder(args: argparse.Namespace) -> tuple[str, ScoredUploads]:
     from codwoe_kit.leaderboard.rendering import board_files
-    from codwoe_kit.leaderboard.team_folders import find_uploads
-    from codwoe_kit.leaderboard.uploads import score_uploads
 
     if args.lang or args.track:
         task = find_task(args.gold, args.lang, args.track)
@@ -113,7 +99,7 @@ def _score_folder(args: argparse.Namespace) -> tuple[str, "ScoredUploads"]:
         folder = args.gold.resolve() if args.gold.is_dir() else args.gold.resolve().parent
         name, gold = folder.name, load_gold(args.gold)
     if args.gold.is_dir() and any(split_named(e.source) == "dev" for e in gold.entries.values()):
-        log.info(f"note: scored on dev, since {args.gold} holds no test gold")
+        log_note(f"scored on dev, since {args.gold} holds no test gold")
         args.title = args.title or f"{args.task or name} (dev)"
     out = _checked_out(args, args.task or name)
     own = {path.resolve() for path in board_files(out)}

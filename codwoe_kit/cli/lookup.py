@@ -2,37 +2,28 @@
 
 import argparse
 import json
-import logging
 from dataclasses import asdict
 
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.cli import options
-from codwoe_kit.errors import plural, safe_excerpt
+from codwoe_kit.cli.parsing import Options
+from codwoe_kit.errors import log, log_note, plural, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.scoring.report import cells, plain_table
 
-log = logging.getLogger(__name__)
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("text", metavar="TEXT", nargs="*", help="what the word means")
-    add("--evaluate", type=options.path, metavar="FILE", help="words and their descriptions")
-    add("--index", type=options.path, required=True)
-    add("-k", type=options.whole_number(1), help="how many words (default: 10; 1,000 to evaluate)")
-    add("--pos", default="", help="only this part of speech")
-    add(
-        "--length",
-        type=options.whole_number(1),
-        default=0,
-        metavar="N",
-        help="only so many letters",
-    )
-    add("--starts", default="", metavar="LETTERS", help="only words that begin so")
-    add("--pattern", default="", help="only this spelling: ? is one letter and * any number")
-    options.add_device(parser)
-    options.add_json(parser)
+def configure(add: Options) -> None:
+    add.text("text TEXT", "what the word means", nargs="*")
+    add.path("--evaluate FILE", "words and their descriptions")
+    add.path("--index", required=True)
+    add.number("-k", "how many words (default: 10; 1,000 to evaluate)")
+    add.text("--pos", "only this part of speech", default="")
+    add.number("--length N", "only so many letters", default=0)
+    add.text("--starts LETTERS", "only words that begin so", default="")
+    add.text("--pattern", "only this spelling: ? is one letter and * any number", default="")
+    options.add_device(add)
+    options.add_json(add)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -72,7 +63,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     index = Index(args.index, args.device)
     known = {word_key(word, index.language) for word in index.lexicon.words}
     if absent := sum(word_key(word, index.language) not in known for word, _ in pairs):
-        log.info(f"note: the index lacks the word of {plural(absent, 'description')}")
+        log_note(f"the index lacks the word of {plural(absent, 'description')}")
     result = evaluate(index, pairs, args.k or limits.RANKED)
     if args.json:
         report = {"items": len(pairs), "not_in_index": absent, "scores": result.means}

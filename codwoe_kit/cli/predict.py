@@ -5,33 +5,26 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from codwoe_kit.cli import options
+from codwoe_kit.cli.parsing import Options
 from codwoe_kit.files.items.unchecked import peek_items
+from codwoe_kit.files.items.writing import PREDICTIONS, write_entries
+from codwoe_kit.files.manifests import finished_manifest
 from codwoe_kit.files.output.atomic import check_writable, is_special
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import one_source
+from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.recipes import load_recipe
 from codwoe_kit.tracks.common.splits import read_questions
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "model", metavar="MODEL", type=options.path, help="a trained model's folder"
-    )
-    parser.add_argument(
-        "--input", type=options.path, required=True, metavar="FILE", help="ids and glosses"
-    )
-    parser.add_argument(
-        "--out",
-        type=options.path,
-        required=True,
-        metavar="SUBMISSION",
-        help="a JSON file or, if the name ends in .zip, the zip that platforms accept",
-    )
-    parser.add_argument("--device", help="cuda, mps or cpu (default: the best)")
-    parser.add_argument(
-        "--system", metavar="FOLDER", help="the folder of the system.py that trained the model"
-    )
-    options.add_candidates(parser)
-    options.add_set(parser, "choose a translator, for a model that translates; may be repeated")
+def configure(add: Options) -> None:
+    add.path("model MODEL", "a trained model's folder")
+    add.path("--input FILE", "ids and glosses", required=True)
+    add.path("--out SUBMISSION", "a .json file, or the .zip that platforms accept", required=True)
+    add.text("--device", "cuda, mps or cpu (default: the best)")
+    add.text("--system FOLDER", "the folder of the system.py that trained the model")
+    options.add_candidates(add)
+    add.pairs("--set", "choose a translator, for a model that translates; may be repeated")
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -47,10 +40,6 @@ def predict_file(
     system: str | None = None,
     words: Path | None = None,
 ) -> None:
-    from codwoe_kit.files.items.writing import PREDICTIONS, write_entries
-    from codwoe_kit.files.manifests import finished_manifest
-    from codwoe_kit.runs.prediction import load_model
-    from codwoe_kit.runs.recipes import load_recipe
 
     check_output(out, PREDICTIONS, [items, words or items])
     if not is_special(out):

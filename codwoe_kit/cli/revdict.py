@@ -1,15 +1,22 @@
 """Train and predict with the official baseline's flags."""
 
 import argparse
-import logging
 from pathlib import Path
 
 from codwoe_kit.cli import options
+from codwoe_kit.cli.parsing import Options
 from codwoe_kit.cli.predict import predict_file
+from codwoe_kit.errors import log
 from codwoe_kit.files.items.unchecked import peek_items
+from codwoe_kit.files.items.writing import PREDICTIONS
+from codwoe_kit.files.manifests import MANIFEST
 from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.files.sources import one_source
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.runs.task_data import read_training
+from codwoe_kit.runs.training import train_model
 from codwoe_kit.scoring.report import as_table
 from codwoe_kit.tracks import DEFAULT_TRACK
 from codwoe_kit.tracks.common.gold import read_gold
@@ -17,35 +24,22 @@ from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.tracks.common.splits import read_questions
 from codwoe_kit.tracks.common.tasks import Task, is_cross_lingual
 
-log = logging.getLogger(__name__)
-
 _STEPS = {"do_train": "train_file", "do_pred": "test_file", "do_eval": "dev_file"}
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+def configure(add: Options) -> None:
     for step, file in _STEPS.items():
-        add(f"--{step}", action="store_true", help=f"needs --{file}")
-        add(f"--{file}", type=options.path)
-    add("--target_arch", type=str.lower, help="(default: electra for KSAA, sgns for CODWOE)")
-    add(
-        "--save_dir",
-        type=options.path,
-        default=Path("models/revdict-baseline"),
-        help="holds a model folder for each target (default: %(default)s)",
-    )
-    add(
-        "--pred_file",
-        type=options.path,
-        default=Path("revdict-baseline-preds.json"),
-        help="for KSAA files, relative to --save_dir, as in that kit (default: %(default)s)",
-    )
-    add("--resume_train", type=options.path, help="an earlier --save_dir to start from")
-    add("--device", default="auto")
-    add("--max_len", type=int, help="tokens kept of a gloss; the width comes from the data")
-    add("--summary_logdir", help="not used: each epoch's scores are in the model's folder")
-    add("--recipe", default="transformer", help="or transformer-paper, the published settings")
-    options.add_settings(parser)
+        add.switch(f"--{step}", f"needs --{file}")
+        add.path(f"--{file}")
+    add.text("--target_arch", "(default: electra for KSAA, sgns for CODWOE)", type=str.lower)
+    add.path("--save_dir", "holds a model for each target", default="models/revdict-baseline")
+    add.path("--pred_file", "for KSAA files, in --save_dir", default="revdict-baseline-preds.json")
+    add.path("--resume_train", "an earlier --save_dir to start from")
+    options.add_device(add)
+    add.text("--max_len", "tokens kept of a gloss; the width comes from the data", type=int)
+    add.text("--summary_logdir", "not used: each epoch's scores are in the model's folder")
+    add.text("--recipe", "transformer-paper has the published settings", default="transformer")
+    options.add_settings(add)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -55,10 +49,6 @@ def execute(args: argparse.Namespace) -> None:
     for step, file in _STEPS.items():
         if vars(args)[step] and not vars(args)[file]:
             args.usage_error(f"--{step} needs --{file}")
-
-    from codwoe_kit.files.items.writing import PREDICTIONS
-    from codwoe_kit.files.manifests import MANIFEST
-    from codwoe_kit.runs.prediction import load_model
 
     first, *_ = [peek_items(one_source(file)) for file in files]
     ksaa = first.ids[0].count(".") == 1
@@ -83,9 +73,6 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
-    from codwoe_kit.runs.recipes import load_recipe
-    from codwoe_kit.runs.task_data import read_training
-    from codwoe_kit.runs.training import train_model
 
     settings = {"device": args.device}
     if args.max_len:

@@ -2,36 +2,31 @@
 
 import argparse
 import json
-import logging
 from itertools import count
 from pathlib import Path
 from shlex import quote
 
 from codwoe_kit.cli import options
+from codwoe_kit.cli.parsing import Options
+from codwoe_kit.errors import log
+from codwoe_kit.files.teams import UPLOAD
+from codwoe_kit.runs.pipeline import run
+from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.runs.task_data import read_task
 from codwoe_kit.scoring.report import as_table
 from codwoe_kit.tracks.common.tasks import find_task
 
-log = logging.getLogger(__name__)
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_training(parser)
-    parser.add_argument(
-        "--out", type=options.path, metavar="DIR", help="(default: runs/<task>/<system>)"
-    )
-    parser.add_argument(
-        "--team", type=_team, help="also copy the finished upload to submissions/TEAM/<task>/"
-    )
-    options.add_candidates(parser)
-    options.add_json(parser)
-    options.add_vocabulary(parser)
+def configure(add: Options) -> None:
+    options.add_training(add)
+    add.path("--out DIR", "(default: runs/<task>/<system>)")
+    add.text("--team", "also copy the finished upload to submissions/TEAM/<task>/", type=_team)
+    options.add_candidates(add)
+    options.add_json(add)
+    options.add_vocabulary(add)
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.files.teams import UPLOAD
-    from codwoe_kit.runs.pipeline import run
-    from codwoe_kit.runs.recipes import load_recipe
-    from codwoe_kit.runs.task_data import read_task
 
     task = find_task(args.task, args.lang, args.track)
     recipe = load_recipe(args.system, task.subtask, args.set)

@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import logging
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import UploadError, listed
+from codwoe_kit.cli.parsing import Options, path
+from codwoe_kit.errors import UploadError, listed, log_note
 from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import SUFFIXES
@@ -20,54 +20,23 @@ from codwoe_kit.tracks.common.parallel_read import read_files
 from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
 from codwoe_kit.tracks.common.scoring import score_checked
 
-log = logging.getLogger(__name__)
-
 _OFFICIAL_GOLD = Path("data")
 _OFFICIAL_OUTPUT = Path("scores.txt")
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument(
-        "submission", metavar="SUBMISSION", nargs="?", type=options.path, help="file, folder or zip"
-    )
-    what.add_argument("--submission_path", type=options.path, help="the 2024 kit's name for it")
-    gold = parser.add_mutually_exclusive_group()
-    gold.add_argument("--gold", type=options.path, help="a gold file, or a folder that holds it")
-    gold.add_argument(
-        "--reference_files_dir",
-        type=options.path,
-        metavar="GOLD",
-        help="the official kits' name for --gold; like them, writes scores.txt by default",
-    )
-    parser.add_argument(
-        "--output_file",
-        "--output-file",
-        metavar="FILE",
-        help="also write the scores here; a folder means scores.txt in it",
-    )
-    on_request = listed(key for key, metric in METRICS.items() if not metric.default)
-    parser.add_argument(
-        "--metrics",
-        type=_metrics,
-        metavar="A,B",
-        help=f"from {', '.join(METRICS)}, or all (default: all but {on_request})",
-    )
-    parser.add_argument(
-        "--by",
-        choices=LABELS,
-        action="append",
-        default=[],
-        help="also break the scores down by fallback step or part of speech; may be repeated",
-    )
-    parser.add_argument(
-        "--report",
-        type=options.path,
-        metavar="FILE",
-        help="write an HTML report on the errors here; it shows the gold's words",
-    )
-    options.add_json(parser)
-    options.add_vocabulary(parser)
+def configure(add: Options) -> None:
+    what, gold = add.one_of(required=True), add.one_of()
+    what.path("submission SUBMISSION", "file, folder or zip", nargs="?")
+    what.path("--submission_path", "the 2024 kit's name for it")
+    gold.path("--gold", "a gold file, or a folder that holds it")
+    gold.path("--reference_files_dir GOLD", "the official kits' --gold, which writes scores.txt")
+    add.text("--output_file|--output-file FILE", "also write the scores to this file or folder")
+    usual = f"(default: all but {listed(key for key, each in METRICS.items() if not each.default)})"
+    add.text("--metrics A,B", f"from {', '.join(METRICS)}, or all {usual}", type=_metrics)
+    add.many("--by", "break the scores down by fallback step or part of speech", choices=LABELS)
+    add.path("--report FILE", "write an HTML report on the errors; it shows the gold's words")
+    options.add_json(add)
+    options.add_vocabulary(add)
 
 
 def execute(args: argparse.Namespace) -> None:
@@ -77,7 +46,7 @@ def execute(args: argparse.Namespace) -> None:
         args.usage_error("the following arguments are required: --gold")
     output = None if args.gold else _OFFICIAL_OUTPUT
     if args.output_file:
-        output = options.path(args.output_file)
+        output = path(args.output_file)
         if output.is_dir() or args.output_file.endswith("/"):
             output /= _OFFICIAL_OUTPUT
     inputs = [submission, gold, *filter(None, [args.vocabulary])]
@@ -102,9 +71,9 @@ def execute(args: argparse.Namespace) -> None:
         report = as_table({"": scores}, args.by)
     for entries in prepared.entries.values() if gold.is_dir() else ():
         if split_named(entries.source) == "dev":
-            log.info(f"note: scored on {entries.source}, since {gold} holds no test gold")
+            log_note(f"scored on {entries.source}, since {gold} holds no test gold")
     for note in scores.notes:
-        log.info(f"note: {note}")
+        log_note(f"{note}")
     with all_or_nothing() as outputs:
         if output:
             write_scores(outputs.draft(output, SCORES_FILE), scores)

@@ -3,15 +3,15 @@
 import argparse
 
 from codwoe_kit.cli import options
+from codwoe_kit.cli.parsing import Options, whole_number
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--index", type=options.path, required=True)
-    add("--port", type=options.whole_number(0), default=8000, help="(default: 8000; 0 is any free)")
-    add("--host", default="127.0.0.1", help="(default: this machine only; it has no passwords)")
-    add("--open", action="store_true", help="also show the page in a browser")
-    options.add_device(parser)
+def configure(add: Options) -> None:
+    add.path("--index", required=True)
+    add.text("--port", "0 is any free one", type=whole_number(0), default=8000)
+    add.text("--host", "the default is this machine only: it has no passwords", default="127.0.0.1")
+    add.switch("--open", "also show the page in a browser")
+    options.add_device(add)
 
 
 def execute(args: argparse.Namespace) -> None:

@@ -1,42 +1,28 @@
 """Run every team's system on a task, skipping those that are finished."""
 
 import argparse
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from codwoe_kit.cli import options
-from codwoe_kit.errors import InputError, collecting, listed, safe_excerpt
+from codwoe_kit.cli.parsing import Options
+from codwoe_kit.errors import InputError, collecting, listed, log, log_note, safe_excerpt
 from codwoe_kit.files.teams import RECIPE, SYSTEM
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.runs.task_data import read_task
+from codwoe_kit.runs.team_runs import TeamRun
 from codwoe_kit.tracks.common.tasks import find_task
 
-if TYPE_CHECKING:
-    from codwoe_kit.runs.team_runs import TeamRun
 
-log = logging.getLogger(__name__)
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "submissions",
-        metavar="SUBMISSIONS",
-        type=options.path,
-        help="a folder with one folder for each team; any system.py in them is run",
-    )
-    options.add_task(parser)
-    add("--team", action="append", default=[], help="run only this team; may be repeated")
-    add("--out", type=options.path, metavar="DIR", help="for the models (default: runs/<task>)")
-    options.add_settings(
-        parser, "for every team that has this setting or, as TEAM.KEY=VALUE, for one team"
-    )
+def configure(add: Options) -> None:
+    add.path("submissions SUBMISSIONS", "holds each team's folder; any system.py there is run")
+    options.add_task(add)
+    add.many("--team", "run only this team; may be repeated")
+    add.path("--out DIR", "for the models (default: runs/<task>)")
+    options.add_settings(add, "for every team that has it or, as TEAM.KEY=VALUE, for one team")
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.runs.task_data import read_task
-    from codwoe_kit.runs.team_runs import TeamRun
 
     task = find_task(args.task, args.lang, args.track)
     general = _settings_of("", args.set)
@@ -69,12 +55,10 @@ def execute(args: argparse.Namespace) -> None:
             "\n    ".join([f"{safe_excerpt(team)}: {first}", *rest])
             for team, (first, *rest) in failed.items()
         )
-        raise InputError(
-            "no upload was made for (--set TEAM.KEY=VALUE changes one team):", *reasons
-        )
+        raise InputError("no upload for (--set TEAM.KEY=VALUE changes one team):", *reasons)
 
 
-def _unknown_settings(runs: Sequence["TeamRun"], general: Iterable[str]) -> set[str]:
+def _unknown_settings(runs: Sequence[TeamRun], general: Iterable[str]) -> set[str]:
     unknown = set(general)
     for each in runs:
         try:
@@ -86,11 +70,8 @@ def _unknown_settings(runs: Sequence["TeamRun"], general: Iterable[str]) -> set[
 
 def _teams(args: argparse.Namespace, settings: Mapping[str, str]) -> list[str]:
 
-    found = {
-        path.parent.name
-        for name in (RECIPE, SYSTEM)
-        for path in args.submissions.glob(f"[!.]*/{name}")
-    }
+    files = (path for name in (RECIPE, SYSTEM) for path in args.submissions.glob(f"[!.]*/{name}"))
+    found = {path.parent.name for path in files}
     if not found:
         raise InputError(f"{args.submissions}: no folder in it holds a {RECIPE} or a {SYSTEM}")
     named = {*args.team, *(key.rpartition(".")[0] for key in settings if "." in key)}
@@ -98,7 +79,7 @@ def _teams(args: argparse.Namespace, settings: Mapping[str, str]) -> list[str]:
         raise InputError(f"no team {listed(sorted(unknown))}; choose from {listed(sorted(found))}")
     folders = {path.name for path in args.submissions.glob("[!.]*") if path.is_dir()}
     if not args.team and folders - found:
-        log.info(f"note: no {RECIPE} or {SYSTEM} to run for {listed(sorted(folders - found), 50)}")
+        log_note(f"no {RECIPE} or {SYSTEM} to run for {listed(sorted(folders - found), 50)}")
     return list(dict.fromkeys(args.team)) or sorted(found)
 
 

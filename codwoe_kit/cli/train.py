@@ -3,19 +3,20 @@
 import argparse
 
 from codwoe_kit.cli import options
+from codwoe_kit.cli.parsing import Options
 from codwoe_kit.launch import is_main_process
+from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.runs.task_data import read_training
+from codwoe_kit.runs.training import train_model
 from codwoe_kit.tracks.common.tasks import find_task
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_training(parser)
-    parser.add_argument("--out", type=options.path, required=True, metavar="MODEL")
+def configure(add: Options) -> None:
+    options.add_training(add)
+    add.path("--out MODEL", required=True)
 
 
 def execute(args: argparse.Namespace) -> None:
-    from codwoe_kit.runs.recipes import load_recipe
-    from codwoe_kit.runs.task_data import read_training
-    from codwoe_kit.runs.training import train_model
 
     task = find_task(args.task, args.lang, args.track)
     recipe = load_recipe(args.system, task.subtask, args.set)

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any, cast
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, safe_excerpt, safe_path
 from codwoe_kit.files import limits
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -82,7 +82,7 @@ def is_archive(path: Path) -> bool:
 
 
 def list_members(archive: Path) -> list[Member]:
-    with read_errors(safe_excerpt(archive, 500)):
+    with read_errors(safe_path(archive)):
         return _in_tar(archive) if _is_tar(archive) else _in_zip(archive)
 
 
@@ -133,12 +133,6 @@ def read_errors(name: str) -> Iterator[None]:
         raise InputError(f"{name}: damaged, or not the archive that its name says") from error
 
 
-def too_many_files(name: object) -> InputError:
-    return InputError(
-        f"{safe_excerpt(name, 500)}: holds more than the limit of {limits.FILES:,} files"
-    )
-
-
 def too_large(name: str) -> InputError:
     return InputError(f"{name}: larger than the limit of {limits.BYTES // 2**30} GiB, unpacked")
 
@@ -158,7 +152,7 @@ class _ZipListing(io.FileIO):
 
     def read(self, size: int | None = -1) -> bytes:
         if size and size > 1000 * limits.FILES + 2**16:
-            raise too_many_files(self.name)
+            raise limits.exceeded(self.name, limits.FILES, "files")
         return super().read(size)
 
 
@@ -167,11 +161,11 @@ def _in_zip(path: Path) -> list[Member]:
         with _ZipListing(path) as stream, zipfile.ZipFile(stream) as archive:
             entries = archive.infolist()
     except (zipfile.BadZipFile, UnicodeDecodeError) as error:
-        raise InputError(f"{safe_excerpt(path, 500)}: not a zip file, or a damaged one") from error
+        raise InputError(f"{safe_path(path)}: not a zip file, or a damaged one") from error
     if len(entries) > limits.FILES:
-        raise too_many_files(path)
+        raise limits.exceeded(path, limits.FILES, "files")
     for entry in entries:
-        label = f"{safe_excerpt(path, 500)}/{safe_excerpt(entry.filename, 200)}"
+        label = f"{safe_path(path)}/{safe_excerpt(entry.filename, 200)}"
         if entry.flag_bits & 1:
             raise InputError(f"{label}: is encrypted; zip it without a password")
         if entry.compress_type not in _ZIP_METHODS:
@@ -201,27 +195,22 @@ def _is_tar(path: Path) -> bool:
 
 @contextmanager
 def _open_tar(path: Path) -> Iterator[tarfile.TarFile]:
-    with (
-        decompress(path, opener_of(path)) as stream,
-        tarfile.open(fileobj=stream, mode="r:") as archive,
-    ):
-        yield archive
+    with decompress(path, opener_of(path)) as file, tarfile.open(fileobj=file, mode="r:") as tar:
+        yield tar
 
 
 def _in_tar(path: Path) -> list[Member]:
     if path.suffix.lower() in COMPRESSIONS:
         size = unpacked_size(path, opener_of(path), limits.BYTES)
         if size > limits.BYTES:
-            raise too_large(safe_excerpt(path, 500))
+            raise too_large(safe_path(path))
     with _open_tar(path) as archive:
         entries = list(islice(archive, limits.FILES + 1))
     if len(entries) > limits.FILES:
-        raise too_many_files(path)
+        raise limits.exceeded(path, limits.FILES, "files")
     # A compressed tar is unpacked from its start for each member.
     if sum(entry.offset for entry in entries) > 8 * limits.BYTES:
-        raise InputError(
-            f"{safe_excerpt(path, 500)}: too many large files for a tar; make it a zip"
-        )
+        raise InputError(f"{safe_path(path)}: too many large files for a tar; make it a zip")
     return [
         Member(unpacked_name(entry.name), entry.size, partial(_untar, path, entry))
         for entry in entries

@@ -1,5 +1,7 @@
 """The stated limits of what is read. docs/files.md lists them for users."""
 
+from codwoe_kit.errors import InputError, safe_path
+
 BYTES = 2 * 2**30
 """All the JSON files of one upload, after unpacking."""
 
@@ -21,3 +23,7 @@ FILES = 10_000
 """Files and folders of any kind in one folder or zip."""
 
 MAGNITUDE = 10_000
+
+
+def exceeded(name: object, limit: int, things: str) -> InputError:
+    return InputError(f"{safe_path(name)}: holds more than the limit of {limit:,} {things}")

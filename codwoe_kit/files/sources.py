@@ -9,24 +9,9 @@ from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
-from codwoe_kit.files import limits
-from codwoe_kit.files.archives import (
-    COMPRESSIONS,
-    Member,
-    Opener,
-    decompress,
-    format_suffix,
-    is_archive,
-    is_leftover,
-    list_members,
-    opener_of,
-    read_errors,
-    too_large,
-    too_many_files,
-    unpacked_name,
-    unpacked_size,
-)
+from codwoe_kit.errors import InputError, listed, safe_excerpt, safe_path
+from codwoe_kit.files import archives, limits
+from codwoe_kit.files.archives import COMPRESSIONS, Member, Opener, opener_of
 
 PathLike = str | os.PathLike[str]
 
@@ -49,7 +34,7 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with read_errors(self.name), decompress(self.path, self.opener) as stream:
+        with archives.read_errors(self.name), archives.decompress(self.path, self.opener) as stream:
             yield stream
 
 
@@ -60,10 +45,10 @@ def find_upload(path: Path) -> tuple[list[Source], list[str]]:
     for source in found:
         size = source.size
         if source.path.suffix.lower() in COMPRESSIONS and size <= room:
-            with read_errors(source.name):
-                size = unpacked_size(source.path, source.opener, room)
+            with archives.read_errors(source.name):
+                size = archives.unpacked_size(source.path, source.opener, room)
         if (room := room - size) < 0:
-            raise too_large(safe_excerpt(path, 500))
+            raise archives.too_large(safe_path(path))
         sources.append(replace(source, size=size, upload=True))
     return sources, notes
 
@@ -76,48 +61,40 @@ def one_source(path: Path) -> Source:
     source, *others = find_sources(path)
     if others:
         names = listed(each.path.name for each in (source, *others))
-        raise InputError(f"{safe_excerpt(path, 500)}: holds several JSON files; name one ({names})")
+        raise InputError(f"{safe_path(path)}: holds several JSON files; name one ({names})")
     return source
-
-
-def too_many_items(name: str) -> InputError:
-    return InputError(f"{name}: holds more than the limit of {limits.ITEMS:,} items")
-
-
-def too_many_numbers(name: str) -> InputError:
-    return InputError(f"{name}: holds more than the limit of {limits.NUMBERS:,} numbers and words")
 
 
 def _find(path: Path, *, links: bool) -> tuple[list[Source], list[str]]:
     """Without `links`, no JSON file may be a link out of its folder."""
-    name = safe_excerpt(path, 500)
-    with read_errors(name):
+    name = safe_path(path)
+    with archives.read_errors(name):
         if path.is_dir():
             return _json_among(_in_folder(path, links), path)
-        if is_archive(path):
-            return _json_among(list_members(path), path)
+        if archives.is_archive(path):
+            return _json_among(archives.list_members(path), path)
         return [Source(name, path, path.stat().st_size, opener_of(path))], []
 
 
 def _in_folder(folder: Path, links: bool) -> list[Member]:
     paths = list(islice(folder.rglob("*"), limits.FILES + 1))
     if len(paths) > limits.FILES:
-        raise too_many_files(folder)
+        raise limits.exceeded(folder, limits.FILES, "files")
     members = []
     for path in sorted(filter(Path.is_file, paths)):
-        name = unpacked_name(path.relative_to(folder).as_posix())
+        name = archives.unpacked_name(path.relative_to(folder).as_posix())
         if not links and _is_json(name) and not path.resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"{safe_excerpt(path, 500)}: is a link to a file outside the upload")
+            raise InputError(f"{safe_path(path)}: is a link to a file outside the upload")
         members.append(Member(name, path.stat().st_size, opener_of(path)))
     return members
 
 
 def _is_json(path: PurePath) -> bool:
-    return format_suffix(path) in SUFFIXES and not is_leftover(path)
+    return archives.format_suffix(path) in SUFFIXES and not archives.is_leftover(path)
 
 
 def _json_among(members: list[Member], container: Path) -> tuple[list[Source], list[str]]:
-    name = safe_excerpt(container, 500)
+    name = safe_path(container)
     last = {each.path: each for each in members}  # as when a platform unpacks it
     wanted = {
         path
@@ -127,12 +104,7 @@ def _json_among(members: list[Member], container: Path) -> tuple[list[Source], l
     if not wanted:
         raise InputError(f"{name}: holds no .json file (found: {listed(sorted(last))})")
     sources = [
-        Source(
-            safe_excerpt(container / path, 700),
-            container / path,
-            last[path].size,
-            last[path].opener,
-        )
+        Source(safe_path(container / path), container / path, last[path].size, last[path].opener)
         for path in sorted(wanted)
     ]
     counts = Counter(each.path for each in members)
@@ -141,7 +113,7 @@ def _json_among(members: list[Member], container: Path) -> tuple[list[Source], l
         for path in sorted(wanted)
         if counts[path] > 1
     ]
-    others = (path for path in last if path not in wanted and not is_leftover(path))
+    others = (path for path in last if path not in wanted and not archives.is_leftover(path))
     if unread := sorted(path for path in others if path.name != _CODALABS_OWN):
         notes.append(f"{name}: only its .json files are read, not {listed(unread)}")
     return sources, notes

@@ -12,6 +12,7 @@ from codwoe_kit.files.sources import SUFFIXES, one_source
 _SPLITS = {"train": "train", "training": "train", "test": "test"}
 _SPLITS |= dict.fromkeys(("dev", "val", "valid", "validation"), "dev")
 _GOLD_MARKS = {"gold", "complete"}
+_ROLE_WORDS = {*_SPLITS, *_GOLD_MARKS, "revdict"}
 
 
 def is_marked_gold(path: PurePath) -> bool:
@@ -38,9 +39,7 @@ def role_of(path: PurePath) -> str | None:
 
 def task_words(path: PurePath) -> tuple[str, ...]:
     """What the names of one task's files have in common."""
-    return tuple(
-        word for word in name_words(path) if word not in {*_SPLITS, *_GOLD_MARKS, "revdict"}
-    )
+    return tuple(word for word in name_words(path) if word not in _ROLE_WORDS)
 
 
 def name_words(path: PurePath) -> list[str]:
@@ -60,8 +59,6 @@ def is_task_name(path: Path) -> bool:
     if is_marked_gold(path):
         return True
     with suppress(InputError):
-        trains = (
-            one_source(each) for each in files_of_same_task(path) if split_of(each) == "train"
-        )
+        trains = (one_source(f) for f in files_of_same_task(path) if split_of(f) == "train")
         return split_of(path) is not None and any("gloss" in peek_items(t).keys for t in trains)
     return False

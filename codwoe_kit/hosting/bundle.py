@@ -43,17 +43,14 @@ def write_bundle(
     task: Task, competition: Competition, out: Path, *, terms: str | None, logo: Path | None
 ) -> None:
     if task.dev is None or task.gold is None:
-        raise InputError(
-            f"{task.train.name}: a bundle needs a dev file and the test gold beside it"
-        )
+        raise InputError(f"{task.train.name}: a bundle needs dev and the test gold beside it")
     track = task.track
     train, dev, test = (read_split(s, (), track.public) for s in (task.train, task.dev, task.gold))
     _check_splits(train, dev, test)
     targets = track.targets(test.dimensions)
     secret = [key for each in scoring_tracks(test) for key in each.secret]
-    sample = dev.with_columns(
-        {t: each for t, each in track.reference(train, len(dev)).items() if t in targets}
-    )
+    reference = track.reference(train, len(dev))
+    sample = dev.with_columns({target: reference[target] for target in targets})
     public: dict[str, Any] = {
         f"{name}.json": partial(copy_items, source, split)
         for name, source, split in (("train", task.train, train), ("dev", task.dev, dev))
@@ -63,11 +60,8 @@ def write_bundle(
         public[CANDIDATES_FILE] = candidates_as_json(listed)
     logo_name = f"logo{logo.suffix.lower() if logo else '.png'}"
     description = describe(competition, track, task.language, targets, logo_name)
-    texts = Environment(
-        loader=PackageLoader(__package__, "pages"),
-        undefined=StrictUndefined,
-        keep_trailing_newline=True,
-    )
+    loader = PackageLoader(__package__, "pages")
+    texts = Environment(loader=loader, undefined=StrictUndefined, keep_trailing_newline=True)
     texts.globals.update(task=task, competition=competition, train=train, dev=dev, test=test)
     texts.globals.update(track=track, wording=track.wording, targets=targets)
 

@@ -5,13 +5,14 @@ but the reasons for a refusal.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
 from codwoe_kit.errors import GoldError, InputError, UploadError
 from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import Purpose, all_or_nothing, is_replaceable
+from codwoe_kit.scoring.report import score_rows
 from codwoe_kit.scoring.results import Scores
 from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.parallel_read import read_files
@@ -67,17 +68,13 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _report(scores: Scores, track: Track) -> str:
-    tables: dict[str, list[str]] = {}
-    for result in scores.results:
-        titles = [metric.title for metric in result.metrics]
-        heading = _row("th", ["language", "target", "items", *titles])
-        rows = tables.setdefault(heading, [heading])
-        means = (f"{value:.6f}" for value in result.means.values())
-        rows.append(_row("td", [result.language, result.target, str(len(result.ids)), *means]))
+    text = "\n".join(
+        f"<table>{_row('th', rows[0])}{''.join(_row('td', row.values()) for row in rows)}</table>"
+        for _, rows in score_rows({"": scores})
+    )
     notes = "".join(f"<p>Note: {escape(note)}</p>" for note in scores.notes)
-    text = "\n".join(f"<table>{''.join(rows)}</table>" for rows in tables.values())
     return _REPORT.format(track=track, tables=text, notes=notes, signature=escape(scores.signature))
 
 
-def _row(tag: str, cells: Sequence[str]) -> str:
+def _row(tag: str, cells: Iterable[str]) -> str:
     return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"

@@ -9,13 +9,7 @@ import numpy as np
 
 from codwoe_kit.leaderboard import rules
 from codwoe_kit.leaderboard.rules import Standing
-from codwoe_kit.leaderboard.scored_uploads import (
-    BoardKey,
-    Refusal,
-    ScoredUploads,
-    TeamScore,
-    one_name_for_each_team,
-)
+from codwoe_kit.leaderboard.scored_uploads import BoardKey, Refusal, ScoredUploads, TeamScore
 from codwoe_kit.scoring import statistics
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats, Rows
@@ -94,15 +88,7 @@ class Board:
         return [TRACKS[name] for name in dict.fromkeys(table.track for table in self.tables)]
 
 
-def make_board(
-    source: ScoredUploads,
-    *,
-    title: str,
-    rule: str = "ksaa",
-    pick: str = "last",
-    resample: str = "words",
-) -> Board:
-    source = one_name_for_each_team(source)
+def make_board(source: ScoredUploads, *, title: str, rule: str, pick: str, resample: str) -> Board:
     tables, uploads = [], []
     superseded: list[tuple[Refusal, str]] = []
     unscored = set(source.unscored) - {entry.team for entry in source.entries}
@@ -120,9 +106,7 @@ def make_board(
                 standings = rules.codwoe(places := rules.codwoe_places(entries))
             own_tables.append(table := _table(key, standings, source, resample))
             rows_of |= dict(zip((each.lead for each in standings), table.rows, strict=False))
-            counted = {
-                each.entries.get(m.key) for each in standings for m in TRACKS[track].deciding
-            }
+            counted = {s.entries.get(m.key) for s in standings for m in TRACKS[track].deciding}
             uploads += [
                 Scored(e.team, e.upload, *key[:2], {**e.scores}, places.get(e, {}), e in counted)
                 for e in entries
@@ -170,9 +154,7 @@ def _joined(superseded: Iterable[tuple[Refusal, str]]) -> list[Refusal]:
     ]
 
 
-def _table(
-    key: BoardKey, standings: Sequence[Standing], source: ScoredUploads, resample: str
-) -> Table:
+def _table(key: BoardKey, standings: list[Standing], source: ScoredUploads, resample: str) -> Table:
     if (reference := source.references.get(key)) is None:
         return Table(*key, list(map(_row, standings)))
     clusters = source.clusters[key]
@@ -186,18 +168,16 @@ def _table(
     bounds = iter(statistics.intervals(statistics.bootstrap(values, aggregates, clusters)).tolist())
     p_values = statistics.holm(_p_values(standings, reference.track, clusters))
     groups = [*statistics.letters(p_values >= statistics.ALPHA), []]
-    tie_breaks = reference.track.deciding[1:]
+    later = reference.track.deciding[1:]
     rows = [
         replace(
             _row(each),
             intervals={metric: next(bounds) for metric in each.entries},
             groups=letters,
-            worse_than_mean=[
-                m.key for m in tie_breaks if _worse(each.entries[m.key], reference, m)
-            ],
+            worse_than_mean=[m.key for m in later if _worse(each.entries[m.key], reference, m)],
             rank_bought=any(
                 _worse(each.lead, reference, metric)
-                for metric in tie_breaks
+                for metric in later
                 if each.entries[metric.key] is not each.lead
             ),
             reference=each.lead is reference,

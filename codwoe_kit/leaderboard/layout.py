@@ -61,9 +61,7 @@ def columns_of(table: Table) -> list[Column]:
         Column("upload", lambda row: Cell(row.upload), minor=True),
         Column("note", lambda row: Cell(short_note(row))),
     ]
-    return [
-        c for n, c in enumerate(columns) if n < 2 or any(c.cell(row).text for row in table.rows)
-    ]
+    return columns[:2] + [c for c in columns[2:] if any(c.cell(row).text for row in table.rows)]
 
 
 def notes_of(board: Board) -> list[str]:

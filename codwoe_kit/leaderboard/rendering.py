@@ -81,10 +81,8 @@ def as_text(board: Board) -> str:
 def as_markdown(board: Board) -> str:
     parts = [f"# {_markdown(board.title)}"]
     for table in board.tables:
-        parts += [
-            f"## {_markdown(table.title)}",
-            _tabulate(table, columns_of(table), "pipe", _markdown),
-        ]
+        parts.append(f"## {_markdown(table.title)}")
+        parts.append(_tabulate(table, columns_of(table), "pipe", _markdown))
     for heading, refusals in left_out(board).items():
         rows = [[_markdown(text) for text in vars(each).values()] for each in refusals]
         header = ["team", "upload", "reason"]
@@ -101,22 +99,11 @@ def as_latex(board: Board) -> str:
         if table.rows[-1].reference:
             lines.insert(-1, r"\midrule")
         caption = " ".join([f"{board.title}: {table.title}.", *notes_of(board), *_signature(board)])
-        parts.append(
-            "\n".join(
-                [
-                    r"\begin{table*}[t]\centering\small",
-                    rf"\begin{{tabular}}{{{''.join('lr'[column.numeric] for column in columns)}}}",
-                    r"\toprule",
-                    " & ".join(map(_latex_heading, columns)) + r" \\",
-                    r"\midrule",
-                    *lines,
-                    r"\bottomrule",
-                    r"\end{tabular}",
-                    rf"\caption{{{_latex(caption)}}}",
-                    r"\end{table*}",
-                ]
-            )
-        )
+        aligned = "".join("r" if column.numeric else "l" for column in columns)
+        top = [r"\begin{table*}[t]\centering\small", rf"\begin{{tabular}}{{{aligned}}}"]
+        top += [r"\toprule", " & ".join(map(_latex_heading, columns)) + r" \\", r"\midrule"]
+        end = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{_latex(caption)}}}", r"\end{table*}"]
+        parts.append("\n".join([*top, *lines, *end]))
     for heading, refusals in left_out(board).items():
         parts += [f"% {heading}: {_latex(str(each))}" for each in refusals]
     return "\n\n".join(parts)

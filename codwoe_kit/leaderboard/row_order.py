@@ -3,13 +3,13 @@
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from dateutil.parser import parse
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, quoted
 from codwoe_kit.files.spreadsheets import SheetRow
 
 DATES = ["date", "submission date", "date of last entry", "submitted", "submitted at"]
@@ -21,9 +21,7 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _ADVICE = "write dates as 2027-01-31 12:00, or remove the column to go by the order of the rows"
 
 
-def upload_times(
-    path: Path, rows: Sequence[SheetRow], teams: Sequence[str], column: str
-) -> list[float]:
+def upload_times(path: Path, rows: list[SheetRow], teams: list[str], column: str) -> list[float]:
     """A number for each row that grows with time. `teams` holds each row's team."""
     uploads = Counter(teams)  # a team's only row needs no date
     texts = [
@@ -37,10 +35,7 @@ def upload_times(
         raise InputError(f"{path}: some dates have the day first and some the month; {_ADVICE}")
     plain = all(_NUMBER.fullmatch(text) for text in texts)  # as Excel and Unix count time
     readings = [
-        [
-            float(t) if plain else _time(path, row, t, each)
-            for row, t in zip(rows, texts, strict=True)
-        ]
+        list(map(float, texts) if plain else map(partial(_time, path, each), rows, texts))
         for each in day_first
     ]
     rows_of = defaultdict(list)
@@ -51,19 +46,18 @@ def upload_times(
         if one != other:
             at = next(a for a, b in zip(one, other, strict=True) if a != b)
             raise InputError(
-                f"{path}: {rows[at].place}: '{safe_excerpt(texts[at])}' may have the day or the "
+                f"{path}: {rows[at].place}: {quoted(texts[at])} may have the day or the "
                 f"month first, and that changes which upload is the last; {_ADVICE}"
             )
     return readings[0]
 
 
-def _time(path: Path, row: SheetRow, text: str, day_first: bool) -> float:
+def _time(path: Path, day_first: bool, row: SheetRow, text: str) -> float:
     try:
         with warnings.catch_warnings(action="ignore"):  # of a zone's unknown name
             day_first &= bool(_DAY_OR_MONTH.search(text))
             when = parse(text, dayfirst=day_first, default=datetime(2000, 1, 1))
         return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
     except (ValueError, ArithmeticError):
-        raise InputError(
-            f"{path}: {row.place}: cannot tell when '{safe_excerpt(text)}' is; {_ADVICE}"
-        ) from None
+        cause = f"cannot tell when {quoted(text)} is; {_ADVICE}"
+        raise InputError(f"{path}: {row.place}: {cause}") from None

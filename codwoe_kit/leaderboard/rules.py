@@ -71,10 +71,8 @@ def codwoe_places(entries: Sequence[TeamScore]) -> dict[TeamScore, dict[str, int
     """An entry's place on a metric is the number of entries at least as good."""
     costs = {m: sorted(entry.cost(m) for entry in entries) for m in entries[0].track.deciding}
     return {
-        entry: {
-            m.key: bisect_right(costs[m], entry.cost(m)) for m in costs if m.key in entry.scores
-        }
-        for entry in entries
+        e: {m.key: bisect_right(costs[m], e.cost(m)) for m in costs if m.key in e.scores}
+        for e in entries
     }
 
 

@@ -1,6 +1,5 @@
 """Reads a table of scores, such as a platform exports."""
 
-import logging
 import math
 import re
 from collections import Counter, defaultdict
@@ -10,21 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from codwoe_kit.arabic.word_keys import visible, word_key
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, log_note, quoted, safe_excerpt
 from codwoe_kit.files.spreadsheets import NoHeaderError, SheetRow, read_rows
 from codwoe_kit.leaderboard.row_order import DATES, NUMBERS, upload_times
 from codwoe_kit.leaderboard.scored_uploads import BoardKey, Refusal, ScoredUploads, TeamScore
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.tracks import METRICS, TRACKS
 
-log = logging.getLogger(__name__)
-
 _TEAM = ("team", "team name", "user", "username", "participant")
 _UPLOAD = ("upload", "filename", "file", "submission")
 _KEY = ("language", "lang", "target")
-_NAMES = {
-    word_key(name): metric for metric in METRICS.values() for name in (metric.key, metric.title)
-}
+_NAMES = {word_key(name): m for m in METRICS.values() for name in (m.key, m.title)}
 _METRIC = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(_NAMES, key=len, reverse=True)))})\b")
 _NOT_A_SCORE = re.compile(rf"\b(?:(?:best|common) {_METRIC.pattern}|place|low|high)\b")
 _RANK = _NAMES["rank"]
@@ -54,7 +49,7 @@ def read_scores(path: Path, target: str | None = None, sheet: str | None = None)
     columns = _score_columns(path, rows)
     header = list(rows[0].cells)
     if target and ("target" in header or all(name for _, (_, name, _) in columns.values())):
-        log.info("note: --target is not used, since the table names its targets")
+        log_note("--target is not used, since the table names its targets")
     if "table" in header and "worse than mean" in header:  # a leaderboard.csv of the kit's own
         rows = [row for row in rows if row.cells["table"] == "target"]
     numbered = any(_CODABENCH_TASK.match(name) for name in header)
@@ -66,9 +61,8 @@ def read_scores(path: Path, target: str | None = None, sheet: str | None = None)
         if numbered and (parts := _CODABENCH_NAME.fullmatch(team)):
             team, number = parts[1], int(parts[2])
         team = safe_excerpt(team, 255)
-        name = safe_excerpt(
-            next(filter(None, map(row.cells.get, _UPLOAD)), number or row.place), 255
-        )
+        given = next(filter(None, map(row.cells.get, _UPLOAD)), number or row.place)
+        name = safe_excerpt(given, 255)
         try:
             if row.problem or not team:
                 raise InputError(row.problem or "names no team")
@@ -80,9 +74,8 @@ def read_scores(path: Path, target: str | None = None, sheet: str | None = None)
             uploads.append(_Upload(row, team, name, number, scores))
         else:
             empty.append(Refusal(team, name, "holds no score"))
-    order = next(
-        (c for c in (*NUMBERS, *DATES) if any(r.cells.get(c, "").strip() for r in rows)), ""
-    )
+    filled = (c for c in (*NUMBERS, *DATES) if any(r.cells.get(c, "").strip() for r in rows))
+    order = next(filled, "")
     entries = list(_in_time_order(path, uploads, order))
     used = {team_column, order, *columns, *_UPLOAD, *_KEY, ""}
     unused = [name for name in header if name not in used]
@@ -122,7 +115,7 @@ def _score_columns(path: Path, rows: Sequence[SheetRow]) -> _Columns:
     if places and places == filled and leading == set(ranks):
         if any(max(_places(rows, name)) > 1 for name in places):
             raise InputError(
-                f"{path}: '{safe_excerpt(places[0])}' holds places (1, 2, 3), not scores; give "
+                f"{path}: {quoted(places[0])} holds places (1, 2, 3), not scores; give "
                 "the table of scores, with ranks such as 0.25 or 25%"
             )
     else:  # a rank of 1 is possible, so a column that names its language has to hold more
@@ -185,7 +178,7 @@ def _scores_of(
         if (text := row.cells[column].strip()).casefold() in _MISSING:
             continue
         low, high = metric.bounds
-        cell = f"'{safe_excerpt(text)}' under '{safe_excerpt(column)}'"
+        cell = f"{quoted(text)} under {quoted(column)}"
         if not low <= (value := _value(text)) <= high:
             raise InputError(f"{cell} is not a possible score")
         if metric == _RANK and (value > 1) != in_percent[column]:

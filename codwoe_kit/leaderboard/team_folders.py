@@ -65,13 +65,9 @@ def find_uploads(
         if path.resolve() in own:
             continue
         if not path.is_dir():
-            found.passed_over.append(
-                Refusal("", safe_excerpt(path.name, 255), "is in no team's folder")
-            )
+            found.passed_over.append(Refusal("", _name_of(path), "is in no team's folder"))
         elif path.name.startswith(".") and (path / "pyvenv.cfg").exists():
-            found.passed_over.append(
-                Refusal("", safe_excerpt(path.name, 255), "is no team's folder")
-            )
+            found.passed_over.append(Refusal("", _name_of(path), "is no team's folder"))
         elif not any(each.parent == path.resolve() for each in own) or any(_files(path, own)):
             teams.append(path)
     other_tasks = set() if task else _other_tasks(teams, likely_task)

@@ -9,6 +9,8 @@ from codwoe_kit.errors import InputError
 from codwoe_kit.leaderboard.team_folders import TeamFile, natural_order
 from codwoe_kit.scoring.results import Scores
 
+Accepted = Mapping[TeamFile, Scores]
+
 _COUNTED = re.compile(
     r"(?:^|[^a-z])(?:run|v|ver|version|sub|submission|upload|try|attempt|entry|round|final"
     r"|preds?|predictions?|results?)[\W_]*$|(?:^|/)[\W_]*$"
@@ -16,9 +18,7 @@ _COUNTED = re.compile(
 """What stands before a number that counts uploads. In bert_768 or lr3 it is a setting."""
 
 
-def in_order(
-    accepted: Mapping[TeamFile, Scores], order: str | None
-) -> Iterator[tuple[TeamFile, str]]:
+def in_order(accepted: Accepted, order: str | None) -> Iterator[tuple[TeamFile, str]]:
     """Each team's uploads from first to last, each with the reason that it follows the others.
 
     `order` is name or time. Without it names decide, if they are numbered or the times agree.
@@ -49,9 +49,7 @@ def in_order(
         )
 
 
-def _rivals(
-    files: list[TeamFile], accepted: Mapping[TeamFile, Scores]
-) -> Iterator[tuple[TeamFile, TeamFile]]:
+def _rivals(files: list[TeamFile], accepted: Accepted) -> Iterator[tuple[TeamFile, TeamFile]]:
     """The last upload for each language and target, after each other one that scores otherwise."""
     tables = defaultdict(list)
     for file in files:
@@ -68,10 +66,8 @@ def _numbered(one: TeamFile, other: TeamFile) -> bool:
         return False
     numbers = list(zip(ours[1::2], theirs[1::2], strict=True))
     differing = [at for at, (mine, yours) in enumerate(numbers) if mine != yours]
-    dated = bool(differing) and any(
-        len(str(year)) in (4, 8) and str(year).startswith("20")
-        for year, _ in numbers[: differing[0] + 1]
-    )
+    before = numbers[: differing[0] + 1] if differing else []
+    dated = any(re.fullmatch(r"20\d\d(?:\d{4})?", str(year)) for year, _ in before)
     return dated or (len(differing) == 1 and bool(_COUNTED.search(str(ours[2 * differing[0]]))))
 
 

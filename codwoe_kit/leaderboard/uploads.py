@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, safe_path
 from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.teams import is_own_file, read_note
@@ -104,4 +104,4 @@ def _outcome(file: TeamFile, gold: Gold) -> Scores | str:
 
 def _without_folders(message: str, file: TeamFile) -> str:
     """Fit to publish: it names no folder of the organiser's."""
-    return message.replace(safe_excerpt(file.path, 500), file.name)
+    return message.replace(safe_path(file.path), file.name)

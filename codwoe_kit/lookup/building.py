@@ -1,6 +1,5 @@
 """Builds an index: the lexicon, its vectors, and copies of the models that read a query."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,25 +10,17 @@ from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.building.senses import Dictionary, check_usable, why_rejected
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, log_note
 from codwoe_kit.files.manifests import copy_model, finished_manifest
 from codwoe_kit.files.output.atomic import atomic_write, write_json
 from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.teams import SYSTEM
+from codwoe_kit.lookup import query_models
 from codwoe_kit.lookup.index import FORMAT_VERSION, LEXICON, MANIFEST, VECTORS
 from codwoe_kit.lookup.lexicon import Lexicon, make_lexicon
-from codwoe_kit.lookup.query_models import (
-    ENCODER,
-    MASKED,
-    MODEL,
-    QueryModels,
-    copy_pretrained,
-    open_query_models,
-)
+from codwoe_kit.lookup.query_models import ENCODER, MASKED, MODEL, QueryModels
 from codwoe_kit.training.checkpoints import Tensors, save_tensors
 from codwoe_kit.version import __version__
-
-log = logging.getLogger(__name__)
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENGLISH_MASKED = "answerdotai/ModernBERT-base"
@@ -59,8 +50,8 @@ def build_index(plan: IndexPlan, folder: Path, cache: BuildCache) -> Lexicon:
         draft.mkdir()
         if plan.model:
             copy_model(plan.model, draft / MODEL)
-        copy_pretrained(names.get(ENCODER, ""), masked, draft)
-        models = open_query_models(draft, list(names), lexicon.words, plan.device)
+        query_models.copy_pretrained(names.get(ENCODER, ""), masked, draft)
+        models = query_models.open_query_models(draft, list(names), lexicon.words, plan.device)
         save_tensors(draft / VECTORS, _vectors(lexicon, models, plan, cache))
         write_json(draft / LEXICON, vars(lexicon))
         manifest = {"format_version": FORMAT_VERSION, "kit_version": __version__}
@@ -74,7 +65,7 @@ def _lexicon(plan: IndexPlan) -> Lexicon:
     check_usable(plan.dictionary)
     name = plan.dictionary.origin["name"]
     for reason in why_rejected(name, plan.dictionary.rejected):
-        log.info(f"note: {reason}")
+        log_note(f"{reason}")
     lexicon = make_lexicon(plan.dictionary.senses, plan.words, plan.language)
     if not lexicon.senses:
         raise InputError(f"{name}: defines none of the listed words")
@@ -115,7 +106,7 @@ def _frequencies(words: Sequence[str], language: str) -> list[float]:
     try:
         found = [wordfreq.zipf_frequency(word, code) for word in words]
     except (LookupError, ValueError, ImportError):  # Chinese, Japanese and Korean need a segmenter
-        log.info(f"note: no word frequencies for '{language}', so common words are not favoured")
+        log_note(f"no word frequencies for '{language}', so common words are not favoured")
         return [0.0] * len(words)
     phrases = (len(WORD.findall(word)) > 1 for word in words)
     return [max(0.0, zipf - 2 * phrase) for zipf, phrase in zip(found, phrases, strict=True)]

@@ -14,7 +14,7 @@ from torch.nn.functional import normalize
 from codwoe_kit.arabic.normalising import words
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.building.senses import tidy
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files import limits
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.output.atomic import report_if_damaged, stored_json
@@ -27,6 +27,7 @@ from codwoe_kit.training.checkpoints import load_tensors
 FORMAT_VERSION = 1
 MANIFEST, LEXICON, VECTORS = "index.json", "lexicon.json", "vectors.safetensors"
 LONGEST_QUERY = 1000
+_ANY = Filters()
 
 # A word's score adds up these weights times what they name. docs/lookup.md says how they were set.
 _GLOSS, _WORD = 10.0, 6.0
@@ -70,22 +71,17 @@ class Index:
         with report_if_damaged(folder / VECTORS):
             self.search("a word", 1)  # also spares the first query the models' warming up
 
-    def search(
-        self, description: str, count: int = 10, filters: Filters | None = None
-    ) -> list[Match]:
+    def search(self, description: str, count: int = 10, filters: Filters = _ANY) -> list[Match]:
         """The best words first, each once."""
-        filters = filters or Filters()
         query, pos = self._checked(description, count), word_key(filters.pos)
         if pos and pos not in self.parts_of_speech:
             choices = listed(self.parts_of_speech)
-            raise InputError(
-                f"no part of speech '{safe_excerpt(pos)}'; this dictionary has {choices}"
-            )
+            raise InputError(f"no part of speech {quoted(pos)}; this dictionary has {choices}")
         with self._lock, torch.inference_mode():
             wanted = torch.from_numpy(self._pos == pos) if pos else torch.tensor(True)
             if self._models.ranker:
                 senses = torch.zeros(len(self._owner)).where(wanted, -torch.inf)
-                narrowed = filters != Filters()
+                narrowed = filters != _ANY
                 scores = self._ranked(query, limits.RANKED if narrowed else count)
             else:
                 scores, senses = self._scored(query, wanted)
@@ -113,9 +109,8 @@ class Index:
         known = self._vectors
         vector = normalize(self._models.embed([query]) - known["centre"])[0]
         # In the float16 that they are stored in: reading memory is what takes the time.
-        glosses, spelled = (
-            (known[k] @ vector.to(known[k].dtype)).float() for k in ("glosses", "words")
-        )
+        vector = vector.to(known["glosses"].dtype)
+        glosses, spelled = ((known[key] @ vector).float() for key in ("glosses", "words"))
         senses = glosses[self._gloss].where(wanted, -torch.inf)
         best = self._best(senses)
         by_gloss = _DEFINED + _GLOSS * best + _SAME_GLOSS * (best - _SAME_FROM).clamp(min=0)
@@ -124,9 +119,8 @@ class Index:
         scores += common
         if self._models.masked:
             chances = self._models.masked(query)[known["first token"]]
-            scores += common + (chances + _ONE_TOKEN).where(
-                known["one token"], _FIRST_TOKEN * chances
-            )
+            chances = (chances + _ONE_TOKEN).where(known["one token"], _FIRST_TOKEN * chances)
+            scores += common + chances
         scores[self._inflected] += _INFLECTED
         used = words(query)
         for rows_of, keys, weight in (

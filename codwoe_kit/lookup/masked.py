@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, quoted
 from codwoe_kit.systems.parts.encoders import token_limit
 from codwoe_kit.training.pretrained import load_pretrained, save_pretrained
 
@@ -19,7 +19,7 @@ class MaskedModel:
     def __init__(self, name: str, max_tokens: int, device: str) -> None:
         self.tokenizer, self.model = load_pretrained(name, device, "AutoModelForMaskedLM", _ADVICE)
         if not self.tokenizer.mask_token:
-            raise InputError(f"the model '{safe_excerpt(name, 200)}' has no mask token; {_ADVICE}")
+            raise InputError(f"the model {quoted(name, 200)} has no mask token; {_ADVICE}")
         self._max_tokens = token_limit(self.model, max_tokens)
         self._prompt = _BEFORE + self.tokenizer.mask_token + _AFTER
         at = self.tokenizer(self._prompt)["input_ids"].index(self.tokenizer.mask_token_id)

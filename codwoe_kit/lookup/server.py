@@ -1,11 +1,9 @@
 """The reverse dictionary over HTTP: a page, and the API that it calls."""
 
 import ipaddress
-import logging
 import socket
 import threading
 import webbrowser
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import uvicorn
@@ -14,12 +12,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.middleware.base import RequestResponseEndpoint
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, log, safe_excerpt
 from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.lookup.index import LONGEST_QUERY, Index, Match
-
-log = logging.getLogger(__name__)
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -34,9 +31,7 @@ def make_app(index: Index, hosts: list[str]) -> FastAPI:
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
 
     @app.middleware("http")
-    async def secure(
-        request: Request, answer: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
+    async def secure(request: Request, answer: RequestResponseEndpoint) -> Response:
         response = await answer(request)
         response.headers.update(_HEADERS)
         return response
@@ -98,10 +93,8 @@ def serve(index: Index, listener: socket.socket, *, show: bool) -> None:
         http="h11",
         h11_max_incomplete_event_size=_LONGEST_REQUEST,
     )
-    print(f"http://{name}:{port}/", flush=True)
+    print(address := f"http://{name}:{port}/", flush=True)
     log.info(f"Serving {len(index.lexicon.words):,} words there; Ctrl+C stops.")
     if show:
-        threading.Thread(
-            target=webbrowser.open, args=[f"http://{name}:{port}/"], daemon=True
-        ).start()
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     uvicorn.Server(config).run([listener])

@@ -56,9 +56,8 @@ def changed_code(then: Mapping[str, str], recipe: Recipe, suffix: str = "") -> l
 def is_same_system(manifest: Manifest, recipe: Recipe) -> bool:
     """A participant's code is compared file by file, so a script added since is no matter."""
     by_file = manifest.inputs and manifest.system.startswith(SYSTEM)
-    return manifest.system == recipe.system_name or bool(
-        by_file and isinstance(recipe.system, OwnSystem)
-    )
+    both_own = bool(by_file) and isinstance(recipe.system, OwnSystem)
+    return both_own or manifest.system == recipe.system_name
 
 
 def inputs_newer_than(file: Path, recipe: Recipe, data: TrainingData) -> list[str]:

@@ -1,12 +1,11 @@
 """From a task's files to a model, an upload and its scores."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, log_note
 from codwoe_kit.files.digests import value_digest
 from codwoe_kit.files.items.writing import PREDICTIONS, write_entries
 from codwoe_kit.files.manifests import MANIFEST
@@ -24,8 +23,6 @@ from codwoe_kit.scoring.report import as_json
 from codwoe_kit.scoring.results import Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
 from codwoe_kit.tracks.common.scoring import score, score_reference
-
-log = logging.getLogger(__name__)
 
 MODEL, PREDICTIONS_FILE = "model", "predictions.json"
 
@@ -68,8 +65,8 @@ def run(
         raise InputError(f"{recipe.name}: predicts {track.wording.answers}; --words does not apply")
     candidates = _candidates(recipe, splits, candidates)
     if track.candidates and not candidates:
-        log.info(
-            "note: the task lists no candidates, so it ranks only train's and dev's headwords, and "
+        log_note(
+            "the task lists no candidates, so it ranks only train's and dev's headwords, and "
             "a leak-free test set has none of them; --words FILE gives it others"
         )
     copy = TeamCopy(team_folder, folder) if team_folder else None
@@ -139,7 +136,5 @@ def _stamp(splits: TaskData, model: Path, candidates: Sequence[str]) -> str:
     manifest = (model / MANIFEST).read_text(encoding="utf-8")
     gold = [[each.fingerprint(), each.headwords] for each in splits.gold.entries.values()]
     items = splits.items
-    asked = (
-        items.fingerprint() if items.vectors else [t or "" for v in items.texts.values() for t in v]
-    )
-    return value_digest([manifest, items.ids, asked, gold, list(candidates)])
+    asked = [items.fingerprint()] if items.vectors else splits.task.track.questions(items)
+    return value_digest([manifest, items.ids, *asked, gold, list(candidates)])

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.candidates import CANDIDATES_FILE, read_candidates
-from codwoe_kit.files.items.entries import VECTORS, Entries
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.manifests import MANIFEST, Manifest, finished_manifest
 from codwoe_kit.files.sources import one_source
 from codwoe_kit.files.teams import SYSTEM
@@ -31,12 +31,9 @@ class Model:
         if items.language != language:
             raise InputError(
                 f"{items.source}: its ids are for the language '{items.language}', "
-                f"but the model is for '{safe_excerpt(language)}'"
+                f"but the model is for {quoted(language)}"
             )
-        texts = {key: [text or "" for text in each] for key, each in items.texts.items()}
-        found = self.predictor(
-            *(items.vectors if k == VECTORS else texts[k] for k in self.track.public)
-        )
+        found = self.predictor(*self.track.questions(items))
         targets = self.track.targets(dimensions)
         if not isinstance(found, Mapping) or set(targets) - set(found):
             raise InputError(f"the predictor must return a dict with the keys {listed(targets)}")

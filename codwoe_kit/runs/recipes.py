@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.teams import RECIPE, SYSTEM
 from codwoe_kit.files.text import read_toml
@@ -49,7 +49,7 @@ class Recipe:
 
 def predicted_track(settings: Any) -> Track:
     if (name := getattr(settings, "predicts", DEFAULT_TRACK.name)) not in TRACKS:
-        raise InputError(f"'predicts' must be one of {listed(TRACKS)}, not '{safe_excerpt(name)}'")
+        raise InputError(f"'predicts' must be one of {listed(TRACKS)}, not {quoted(name)}")
     return TRACKS[name]
 
 
@@ -81,7 +81,7 @@ def load_recipe(
         values |= read_toml(path)
     elif not values:
         raise InputError(
-            f"no recipe '{safe_excerpt(name, 200)}'; give a TOML file, a folder with {RECIPE} or "
+            f"no recipe {quoted(name, 200)}; give a TOML file, a folder with {RECIPE} or "
             f"{SYSTEM}, or one of {listed(built_in_recipes())}"
         )
     if not isinstance(system_name := values.pop("system", None), str):

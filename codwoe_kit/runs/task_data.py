@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.candidates import read_candidates
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.tracks.common.gold import Gold, read_gold
@@ -36,9 +36,7 @@ class TaskData(TrainingData):
 
 def read_training(task: Task, targets: Collection[str] = ()) -> TrainingData:
     """With the chosen targets, or else all of the training file's."""
-    keys = dict.fromkeys(
-        k for k in (*TEXTS, *task.track.public, *task.track.secret) if k != VECTORS
-    )
+    keys = [key for key in (*TEXTS, *task.track.public, *task.track.secret) if key != VECTORS]
 
     def chosen(split: Entries) -> Entries:
         _check_like(split, train, targets or train.vectors)
@@ -48,7 +46,7 @@ def read_training(task: Task, targets: Collection[str] = ()) -> TrainingData:
     train = read_split(task.train, keys, task.track.public)
     for target in targets:
         if target not in train.vectors:
-            cause = f"has no target '{safe_excerpt(target)}'; it has {listed(train.vectors)}"
+            cause = f"has no target {quoted(target)}; it has {listed(train.vectors)}"
             raise InputError(f"{train.source}: {cause}")
     dev = chosen(read_split(task.dev, keys, task.track.public)) if task.dev else None
     return TrainingData(chosen(train), dev, read_candidates(task.candidates))

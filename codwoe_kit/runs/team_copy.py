@@ -1,22 +1,19 @@
 """Copies a run's upload to a team's folder, with its note for the leaderboard."""
 
-import logging
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from filecmp import cmp
 from pathlib import Path
 
-from codwoe_kit.errors import InputError, listed
+from codwoe_kit.errors import InputError, listed, log_note
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.writing import write_entries
 from codwoe_kit.files.output.atomic import atomic_write, stored_json, write_text
 from codwoe_kit.files.output.ownership import Outputs, Purpose, check_output, is_replaceable
 from codwoe_kit.files.teams import NOTE, UPLOAD
 from codwoe_kit.files.text import read_text
-from codwoe_kit.tracks.common.uploads import check_upload, read_upload
-
-log = logging.getLogger(__name__)
+from codwoe_kit.tracks.common.checking import check_format
 
 SCORES = "scores.json"
 
@@ -40,7 +37,7 @@ class TeamCopy:
         draft = outputs.draft(self.upload, purpose)
         earlier, new = self._both(upload)
         if earlier and new and (kept := [t for t in earlier.columns if t not in new.columns]):
-            log.info(f"note: {self.upload} keeps {listed(kept)} from an earlier run")
+            log_note(f"{self.upload} keeps {listed(kept)} from an earlier run")
             write_entries(draft, new.with_columns(earlier.columns | new.columns))
             notes = {t: self._note_on(t) for t in kept} | dict.fromkeys(new.columns, note)
             if len(set(notes.values())) > 1:
@@ -55,9 +52,7 @@ class TeamCopy:
         """The earlier copy and the new upload, if they differ but answer the same items."""
         with suppress(InputError):
             if self.upload.is_file() and not cmp(self.upload, upload, shallow=False):
-                earlier, new = (
-                    check_upload(read_upload(p)).files[0] for p in (self.upload, upload)
-                )
+                earlier, new = (check_format(path).files[0] for path in (self.upload, upload))
                 if list(earlier.ids) == list(new.ids):
                     return earlier, new
         return None, None

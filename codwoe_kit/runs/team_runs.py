@@ -4,7 +4,6 @@ A team with code of its own gets a process of its own. What that code does to mo
 data or to the process itself then reaches no other team.
 """
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from multiprocessing import get_context, parent_process
@@ -12,7 +11,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, log
 from codwoe_kit.files.teams import UPLOAD
 from codwoe_kit.launch import follow_parent, is_main_process, start_logging
 from codwoe_kit.runs.pipeline import copy_to_team, is_finished, run
@@ -20,8 +19,6 @@ from codwoe_kit.runs.recipes import Recipe, has_own_code, load_recipe
 from codwoe_kit.runs.task_data import TaskData, read_task
 from codwoe_kit.runs.team_copy import TeamCopy
 from codwoe_kit.tracks.common.tasks import Task
-
-log = logging.getLogger(__name__)
 
 _Result = TypeVar("_Result")
 

@@ -4,14 +4,13 @@ The training works in a subfolder of the model's folder. Its files move up when 
 an earlier model serves until then, and whatever else the folder holds is never touched.
 """
 
-import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from codwoe_kit.errors import InputError, listed
+from codwoe_kit.errors import InputError, listed, log
 from codwoe_kit.files.candidates import CANDIDATES_FILE, candidates_as_json
 from codwoe_kit.files.digests import value_digest
 from codwoe_kit.files.manifests import MANIFEST, MODEL_FILES, UNFINISHED, Manifest, read_manifest
@@ -19,18 +18,11 @@ from codwoe_kit.files.output.atomic import write_json, write_text
 from codwoe_kit.files.output.build_cache import lock_folder
 from codwoe_kit.files.output.ownership import Outputs, Purpose, all_or_nothing
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.runs.input_digests import (
-    changed_inputs,
-    describe_inputs,
-    inputs_newer_than,
-    is_same_system,
-)
+from codwoe_kit.runs import input_digests
 from codwoe_kit.runs.recipes import Recipe
 from codwoe_kit.runs.task_data import TrainingData
 from codwoe_kit.systems import BUILT_IN
 from codwoe_kit.systems.parts.settings import convert_settings
-
-log = logging.getLogger(__name__)
 
 
 def train_model(recipe: Recipe, data: TrainingData, folder: Path, *, overwrite: bool) -> None:
@@ -58,11 +50,7 @@ def trained(
         with all_or_nothing() as outputs:
             yield place, outputs
         return
-    if (
-        not (folder / MANIFEST).is_file()
-        and set(_contents(folder)) - {staging}
-        and not staging.is_dir()
-    ):
+    if not ((folder / MANIFEST).is_file() or staging.is_dir()) and _contents(folder):
         raise InputError(f"{folder}: is not empty and is not a model; choose another folder")
     with lock_folder(folder, "another process is training this model"):
         place = folder if not overwrite and _holds_work(folder) else staging
@@ -94,7 +82,7 @@ def _train(recipe: Recipe, data: TrainingData, place: Path, wanted: Manifest) ->
         candidates = data.candidates or recipe.track.candidates(data.splits)
         write_text(place / CANDIDATES_FILE, candidates_as_json(candidates))
     if recipe.system_name not in BUILT_IN:  # only now is it known what the code reads
-        wanted = replace(wanted, inputs=describe_inputs(recipe, data))
+        wanted = replace(wanted, inputs=input_digests.describe_inputs(recipe, data))
     write_json(place / MANIFEST, asdict(replace(wanted, finished=True)))
 
 
@@ -115,7 +103,7 @@ def _manifest(recipe: Recipe, data: TrainingData) -> Manifest:
     unstored = recipe.declared.NEVER_STORED
     settings = {key: each for key, each in asdict(recipe.settings).items() if key not in unstored}
     digest = value_digest([[each.fingerprint(), each.ids, each.glosses] for each in data.splits])
-    dimensions, inputs = train.dimensions, describe_inputs(recipe, data)
+    dimensions, inputs = train.dimensions, input_digests.describe_inputs(recipe, data)
     if recipe.track.candidates:
         words = [train.headwords, data.dev and data.dev.headwords]
         digest, dimensions = value_digest([digest, *words]), {}
@@ -139,7 +127,7 @@ def _differences(place: Path, wanted: Manifest, recipe: Recipe, data: TrainingDa
     found = read_manifest(place)
     assert found
     free = recipe.declared.LOCAL + (() if found.finished else recipe.declared.DURATION)
-    names = [] if is_same_system(found, recipe) else ["system"]
+    names = [] if input_digests.is_same_system(found, recipe) else ["system"]
     if found.data != wanted.data:
         names.append("data" if set(found.dimensions) == set(wanted.dimensions) else "targets")
     then = found.settings | convert_settings(recipe.system.Settings, found.settings)[0]
@@ -147,5 +135,5 @@ def _differences(place: Path, wanted: Manifest, recipe: Recipe, data: TrainingDa
     if names:
         return names
     if found.inputs is None:
-        return inputs_newer_than(place / MANIFEST, recipe, data)
-    return changed_inputs(found.inputs, wanted.inputs or {}, recipe)
+        return input_digests.inputs_newer_than(place / MANIFEST, recipe, data)
+    return input_digests.changed_inputs(found.inputs, wanted.inputs or {}, recipe)

@@ -1,6 +1,5 @@
 """Uses further cores: threads for numpy's work, and processes for Python's own."""
 
-import logging
 import mmap
 import os
 import pickle
@@ -15,10 +14,8 @@ from itertools import pairwise
 from threading import Lock
 from typing import IO, Any, TypeVar, cast
 
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, log_note
 from codwoe_kit.launch import follow_parent
-
-log = logging.getLogger(__name__)
 
 _Outcome = TypeVar("_Outcome")
 
@@ -57,7 +54,7 @@ def forked(work: Callable[[], _Outcome]) -> Iterator[Callable[[], _Outcome]]:
     def wait() -> _Outcome:
         ended = os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
         if not ended or ended.si_status:
-            log.info("note: a worker failed, perhaps for lack of memory; going on without it")
+            log_note("a worker failed, perhaps for lack of memory; going on without it")
             return work()
         if isinstance(outcome := _take_over(shared), InputError):
             raise outcome

@@ -8,16 +8,22 @@ from codwoe_kit.scoring.results import Result, Scores
 
 FORMAT_VERSION = 1
 
+TextRows = Sequence[Mapping[str, str]]
+
 
 def as_table(scores: Mapping[str, Scores], by: Sequence[str] = ()) -> str:
     """One row for each system, language and target; then the first's breakdowns."""
     first = next(iter(scores.values()))
     parts = [(scores, "system"), *((first.by(label), label) for label in by)]
-    tables = [table for systems, title in parts for table in _tables(systems, title)]
-    return "\n\n".join([*tables, f"signature: {first.signature}"])
+    texts = [
+        (f"{heading}:\n" if heading else "") + plain_table(rows, labels=(title, "lang", "target"))
+        for systems, title in parts
+        for heading, rows in score_rows(systems, title)
+    ]
+    return "\n\n".join([*texts, f"signature: {first.signature}"])
 
 
-def plain_table(rows: Sequence[Mapping[str, str]], labels: Collection[str]) -> str:
+def plain_table(rows: TextRows, labels: Collection[str]) -> str:
     """The columns in `labels` are set to the left, and the others, numbers, to the right."""
     from tabulate import tabulate
 
@@ -37,8 +43,8 @@ def cells(result: Result, heading: str | None = None) -> dict[str, str]:
     }
 
 
-def _tables(scores: Mapping[str, Scores], title: str) -> Iterator[str]:
-    """A lone unnamed system gets no column."""
+def score_rows(scores: Mapping[str, Scores], title: str = "") -> Iterator[tuple[str, TextRows]]:
+    """Each table's heading and rows. A lone unnamed system gets no column."""
     tables = defaultdict(list)
     for system, each in scores.items():
         for result in each.results:
@@ -49,9 +55,7 @@ def _tables(scores: Mapping[str, Scores], title: str) -> Iterator[str]:
                     row |= {"items": str(count)} | cells(result, heading)
                     tables[heading, tuple(row)].append(row)
     for (heading, _), rows in tables.items():
-        rows.sort(key=lambda row: (row["lang"], row["target"]))
-        table = plain_table(rows, labels=(title, "lang", "target"))
-        yield f"{heading}:\n{table}" if heading else table
+        yield heading, sorted(rows, key=lambda row: (row["lang"], row["target"]))
 
 
 def as_json(scores: Scores, by: Sequence[str] = ()) -> dict[str, object]:
@@ -61,7 +65,4 @@ def as_json(scores: Scores, by: Sequence[str] = ()) -> dict[str, object]:
 
 
 def _part(scores: Scores) -> dict[str, object]:
-    return {
-        "items": {each.language: len(each.ids) for each in scores.results},
-        "scores": {**scores},
-    }
+    return {"items": {r.language: len(r.ids) for r in scores.results}, "scores": {**scores}}

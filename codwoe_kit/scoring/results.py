@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, quoted
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats
 
@@ -37,9 +37,7 @@ class Result:
     def by(self, label: str) -> dict[str, "Result"]:
         """The items of each `step` or `pos`, still ranked among all the gold items."""
         if not any(self.labels.get(label, ())):
-            raise InputError(
-                f"the gold for '{self.language}' does not record '{safe_excerpt(label)}'"
-            )
+            raise InputError(f"the gold for '{self.language}' does not record {quoted(label)}")
         groups: dict[str, list[int]] = {}
         for row, value in enumerate(self.labels[label]):
             groups.setdefault(value or "(none)", []).append(row)

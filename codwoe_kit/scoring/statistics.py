@@ -18,14 +18,14 @@ from codwoe_kit.scoring.ranking import Floats, Rows
 RESAMPLES = 2000
 ALPHA = 0.05
 
+PerItem = Sequence[Floats]
+"""For each system or metric, the items' values."""
+
 _BLOCK_CELLS = 2**21
 
 
 def bootstrap(
-    values: Sequence[Floats],
-    aggregates: Sequence[Aggregate],
-    clusters: Rows,
-    resamples: int = RESAMPLES,
+    values: PerItem, aggregates: Sequence[Aggregate], clusters: Rows, resamples: int = RESAMPLES
 ) -> Floats:
     """For each of `values`, its aggregate over each resample. All get the same resamples."""
     # Means are one product of matrices, which is far quicker than aggregating each resample.
@@ -50,9 +50,7 @@ def intervals(resampled: Floats) -> Floats:
     return np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=1).T
 
 
-def paired_p_values(
-    values: Sequence[Floats], clusters: Rows, aggregate: Aggregate = mean
-) -> Floats:
+def paired_p_values(values: PerItem, clusters: Rows, aggregate: Aggregate = mean) -> Floats:
     """Two-sided paired t-tests between `values`, as a symmetric matrix.
 
     The standard error of a difference of means has a formula. Any other's is the bootstrap's.
@@ -97,10 +95,8 @@ def letters(alike: NDArray[np.bool_]) -> list[list[str]]:
             groups.append(sorted(group))
     groups.sort()
     names = [ascii_lowercase[n % 26] + str(n // 26 or "") for n in range(len(groups))]
-    return [
-        [n for n, group in zip(names, groups, strict=True) if row in group] for row in range(count)
-    ]
+    return [[names[n] for n, group in enumerate(groups) if row in group] for row in range(count)]
 
 
-def _cluster_sums(values: Sequence[Floats], clusters: Rows) -> Floats:
+def _cluster_sums(values: PerItem, clusters: Rows) -> Floats:
     return np.array([np.bincount(clusters, row) for row in values])

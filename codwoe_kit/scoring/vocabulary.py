@@ -12,16 +12,9 @@ import numpy as np
 from codwoe_kit.errors import InputError, listed
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
+from codwoe_kit.scoring import ranking
 from codwoe_kit.scoring.parallel import share_out
-from codwoe_kit.scoring.ranking import (
-    BLOCK,
-    Floats,
-    Rows,
-    count_nearer,
-    dots,
-    find_directions,
-    to_unit,
-)
+from codwoe_kit.scoring.ranking import BLOCK, Floats, Rows, to_unit
 
 COMMON = 2000
 
@@ -67,20 +60,20 @@ def load_vocabulary(path: str | Path, common: int = COMMON, kind: str | None = N
 def rank_in_vocabulary(predicted: Vectors, own: Rows, matrix: Vectors) -> Floats:
     """How many other words are at least as near by cosine: all of them, if it has no own row."""
     guesses = to_unit(predicted.astype(np.float64))
-    cosine = dots(guesses, to_unit(matrix[own].astype(np.float64)))
+    cosine = ranking.dots(guesses, to_unit(matrix[own].astype(np.float64)))
     counts = []
 
     def work(worker: int, workers: int) -> None:
         as_near = np.zeros(len(guesses))
         for first in range(worker * _WORDS, len(matrix), workers * _WORDS):
-            words = find_directions(matrix[first : first + _WORDS])
+            words = ranking.find_directions(matrix[first : first + _WORDS])
             here = np.where(
                 own // _WORDS == first // _WORDS, words.of_item.take(own - first, mode="clip"), -1
             )
             for start in range(0, len(guesses), BLOCK):
                 block = slice(start, start + BLOCK)
                 as_near[block] += sum(
-                    count_nearer(guesses[block], here[block], cosine[block], words)
+                    ranking.count_nearer(guesses[block], here[block], cosine[block], words)
                 )
         counts.append(as_near)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.items.entries import Entries
 
 Predictor = Callable[..., Mapping[str, Any]]
@@ -29,5 +29,5 @@ class System(Protocol):
 def import_system(name: str) -> System:
     """Only listed modules, so that a name in someone's model cannot run anything else."""
     if name not in BUILT_IN:
-        raise InputError(f"unknown system '{safe_excerpt(name)}'; choose from {listed(BUILT_IN)}")
+        raise InputError(f"unknown system {quoted(name)}; choose from {listed(BUILT_IN)}")
     return cast(System, importlib.import_module(f"{__name__}.{name.replace('-', '_')}"))

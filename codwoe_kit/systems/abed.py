@@ -1,6 +1,5 @@
 """A re-implementation of Abed's system: multilingual BERT, an attention layer and augmentation."""
 
-import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,14 +9,12 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from codwoe_kit.errors import listed
+from codwoe_kit.errors import listed, log
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.augmentation import CHANGES, Synonyms, augment, find_synonyms
 from codwoe_kit.systems.parts.encoders import EncoderSettings, mean_state
 from codwoe_kit.systems.parts.fine_tuning import fine_tune, load_fine_tuned
-
-log = logging.getLogger(__name__)
 
 _PART = "network"
 
@@ -34,9 +31,8 @@ class Settings(EncoderSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require(
-            "augmentations", {*self.augmentations} <= {*CHANGES}, f"among {listed(CHANGES)}"
-        )
+        known = {*self.augmentations} <= {*CHANGES}
+        self.require("augmentations", known, f"among {listed(CHANGES)}")
         self.require("augmented", 0 <= self.augmented <= 1, "from 0 to 1")
 
 
@@ -54,14 +50,12 @@ class _Attention(nn.Module):
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
-    needs_synonyms = {"replacement", "insertion"} & set(settings.augmentations)
+    needs_synonyms = {"replacement", "insertion"} & set(changes := settings.augmentations)
     synonyms = _synonyms(train, settings) if needs_synonyms else {}
-    vary = partial(
-        augment, changes=settings.augmentations, share=settings.augmented, synonyms=synonyms
-    )
+    vary = partial(augment, changes=changes, share=settings.augmented, synonyms=synonyms)
     fine_tune(
         _PART, settings.encoder, _Attention, train, dev, settings, folder,
-        vary if settings.augmentations else None,
+        vary if changes else None,
     )  # fmt: skip
 
 

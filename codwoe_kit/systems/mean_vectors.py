@@ -86,9 +86,7 @@ def load(folder: Path, settings: Settings, dimensions_or_candidates: Any) -> Pre
         return _load_ranker(folder, dimensions_or_candidates)
     rows, matrices = _open(folder)
     with report_if_damaged(folder / _VECTORS):
-        spaces = {
-            target: WordVectors(rows, matrices[target]) for target in dimensions_or_candidates
-        }
+        spaces = {key: WordVectors(rows, matrices[key]) for key in dimensions_or_candidates}
     return lambda glosses: {target: _means(glosses, space) for target, space in spaces.items()}
 
 
@@ -116,9 +114,8 @@ def _means(
     """A text with no known word gets the mean of all words."""
     centre, means = space.matrix.mean(0), []
     for text in texts:
-        found = [
-            (token, _row_of(token, space)) for token in words(text[:_MOST_CHARACTERS].casefold())
-        ]
+        tokens = words(text[:_MOST_CHARACTERS].casefold())
+        found = [(token, _row_of(token, space)) for token in tokens]
         vectors = [space.matrix[row] for _, row in found if row is not None]
         vectors += [guess(normalise(token)) for token, row in found if row is None and guess]
         means.append(np.mean(vectors, 0) if vectors else centre)

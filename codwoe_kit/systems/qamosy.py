@@ -1,6 +1,5 @@
 """A re-implementation of Qamosy's system: frozen SBERT vectors and a "semi-decoder" on top."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +10,7 @@ import torch
 from torch import nn
 
 from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.output.build_cache import CACHE, BuildCache
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.encoders import EncoderSettings
@@ -18,16 +18,13 @@ from codwoe_kit.systems.parts.evaluation import on_dev
 from codwoe_kit.systems.parts.heads import Output
 from codwoe_kit.systems.parts.sentence_encoder import SentenceEncoder
 from codwoe_kit.training.batching import FeatureInputs
-from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
+from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.dropout import Dropout
 from codwoe_kit.training.hardware import pick_device, processes
 from codwoe_kit.training.loop import Examples, fit, predict_each
 from codwoe_kit.training.network_files import restore_network, train_network, weights_path
 
-log = logging.getLogger(__name__)
-
 _ENCODER = "encoder"
-_FEATURES = "features.safetensors"
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,6 @@ class Settings(EncoderSettings):
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
     def learn(target: str, checkpoint: Path) -> Progress:
-        features = load_tensors(folder / _FEATURES)[0]["features"].numpy()
         torch.manual_seed(settings.seed)
         network, output = _semi_decoder(features.shape[1], target, train.dimensions, settings)
         examples = Examples(FeatureInputs(features[: len(train)]), {target: train.vectors[target]})
@@ -57,19 +53,17 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
             loss=output.loss,
         )  # fmt: skip
 
-    finished = all(weights_path(folder, target).exists() for target in train.vectors)
-    everyone = processes(settings.device)
-    if everyone.is_main_process and not finished and not (folder / _FEATURES).exists():
+    cache = BuildCache(folder / CACHE)
+    if not all(weights_path(folder, target).exists() for target in train.vectors):
         encoder = SentenceEncoder(settings.encoder, settings.max_tokens, settings.device)
-        log.info(f"encoding the glosses with {settings.encoder}")
-        features = encoder([*train.glosses, *(dev.glosses if dev else ())])
-        encoder.save(folder / _ENCODER)
-        save_tensors(folder / _FEATURES, {"features": features})
-    everyone.wait_for_everyone()
+        glosses = [*train.glosses, *(dev.glosses if dev else ())]
+        with processes(settings.device).main_process_first():
+            features = cache.encoded(lambda some: encoder(some).numpy(), glosses)
+        if is_main_process():
+            encoder.save(folder / _ENCODER)
     for target in train.vectors:
         train_network(folder, target, settings.device, partial(learn, target))
-    if is_main_process():
-        (folder / _FEATURES).unlink(missing_ok=True)
+    cache.remove()
 
 
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:

@@ -1,6 +1,5 @@
 """A re-implementation of Rosetta Stone's system: the best subset of several fine-tuned BERTs."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -10,8 +9,8 @@ from typing import Any, cast
 import numpy as np
 from torch import Tensor, nn
 
-from codwoe_kit.errors import InputError, listed
-from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.errors import InputError, listed, log
+from codwoe_kit.files.items.columns import Matrices, Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.manifests import copy_model, finished_manifest
 from codwoe_kit.files.output.atomic import atomic_write, stored_json, write_json
@@ -25,8 +24,6 @@ from codwoe_kit.tracks.common.gold import load_gold
 from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.training.hardware import processes
 from codwoe_kit.training.network_files import weights_path
-
-log = logging.getLogger(__name__)
 
 _ENSEMBLE = "ensemble.json"
 _MONOLINGUAL = "monolingual"
@@ -155,9 +152,7 @@ def _try_subsets(
     return tried
 
 
-def _average(
-    each: Mapping[str, Mapping[str, Vectors]], subset: Sequence[str], target: str
-) -> Vectors:
+def _average(each: Mapping[str, Matrices], subset: Sequence[str], target: str) -> Vectors:
     average: Vectors = np.mean([each[name][target] for name in subset], axis=0)
     return average
 

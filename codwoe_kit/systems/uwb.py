@@ -78,9 +78,7 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
 
     def predictor(glosses: Sequence[str]) -> dict[str, Vectors]:
         if english is None:
-            return {
-                key: _sums(glosses, headwords, each, settings) for key, each in matrices.items()
-            }
+            return {key: _sums(glosses, headwords, m, settings) for key, m in matrices.items()}
         sums = _sums(glosses, headwords, english, settings)
         return {target: sums @ mapping for target, mapping in matrices.items()}
 

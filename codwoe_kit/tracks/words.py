@@ -50,9 +50,7 @@ class _Scorer:
         self.language = gold.language
         self.keys = [word_key(word or "", gold.language) for word in gold.headwords]
 
-    def __call__(
-        self, answers: Sequence[Sequence[str]], metrics: Sequence[Metric]
-    ) -> dict[str, Floats]:
+    def __call__(self, answers: list[list[str]], metrics: Sequence[Metric]) -> dict[str, Floats]:
         """A rank counts the guesses before the word. An absent one comes after the longest list."""
         key = cache(partial(word_key, language=self.language))
         ranks = np.full(len(answers), float(limits.RANKED))

@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
+from torch import nn
+from torch.optim import Optimizer
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.output.atomic import atomic_write
@@ -51,7 +53,7 @@ def load_tensors(path: Path) -> tuple[Tensors, Any]:
 
 
 def save_checkpoint(
-    path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: Progress
+    path: Path, network: nn.Module, optimizer: Optimizer, progress: Progress
 ) -> None:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
     if progress.best_epoch < len(progress.history):
@@ -62,9 +64,9 @@ def save_checkpoint(
     save_tensors(path, tensors, notes)
 
 
-def load_checkpoint(
-    path: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer
-) -> Progress:
+def load_checkpoint(path: Path, network: nn.Module, optimizer: Optimizer) -> Progress:
+    if not path.exists():
+        return Progress()
     tensors, notes = load_tensors(path)
     parts: dict[str, Tensors] = {}
     for key, value in tensors.items():

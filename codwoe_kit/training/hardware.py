@@ -6,7 +6,7 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
 from accelerate.state import AcceleratorState
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, quoted
 
 PRECISION_TYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -23,9 +23,7 @@ def pick_device(name: str = "auto") -> torch.device:
         return torch.device("cpu" if _launched_on_cpu() else available[0])
     kind, _, index = name.partition(":")
     if kind not in available or (index and not (index.isdecimal() and int(index) < counts[kind])):
-        raise InputError(
-            f"there is no device '{safe_excerpt(name)}' here; use {' or '.join(available)}"
-        )
+        raise InputError(f"there is no device {quoted(name)} here; use {' or '.join(available)}")
     return torch.device(kind, int(index)) if index else torch.device(kind)
 
 
@@ -55,9 +53,8 @@ def start_accelerator(device: str, precision: str) -> Accelerator:
     mixed = pick_precision(state.device, precision).replace("fp32", "no")
     AcceleratorState._reset_state()  # else a process keeps the precision of its first training
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)  # such as BERT's pooler
-    return Accelerator(
-        cpu=state.device.type == "cpu", mixed_precision=mixed, kwargs_handlers=[unused]
-    )
+    on_cpu = state.device.type == "cpu"
+    return Accelerator(cpu=on_cpu, mixed_precision=mixed, kwargs_handlers=[unused])
 
 
 def _launched_on_cpu() -> bool:

@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
+from torch.backends import cpu, mkldnn
 from torch.overrides import TorchFunctionMode
 
 
@@ -28,8 +29,6 @@ class _OneDnnLinear(TorchFunctionMode):
 @contextmanager
 def predicting() -> Iterator[None]:
     """`torch.inference_mode`, with the quickest float32 products."""
-    wide = (
-        torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
-    )
+    wide = mkldnn.is_available() and cpu.get_cpu_capability() == "AVX512"
     with torch.inference_mode(), _OneDnnLinear() if wide else nullcontext():
         yield

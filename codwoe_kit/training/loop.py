@@ -1,6 +1,5 @@
 """The training loop that all systems share, and prediction in batches."""
 
-import logging
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,8 +16,8 @@ from accelerate.utils import broadcast_object_list
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from codwoe_kit.errors import InputError
-from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.errors import InputError, log
+from codwoe_kit.files.items.columns import Matrices, Vectors
 from codwoe_kit.files.output.atomic import check_room
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.results import Result
@@ -27,8 +26,6 @@ from codwoe_kit.training.checkpoints import Progress, load_checkpoint, save_chec
 from codwoe_kit.training.hardware import start_accelerator
 from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.settings import LoopSettings
-
-log = logging.getLogger(__name__)
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 """From a batch's predictions and targets to the mean loss of its items."""
@@ -94,9 +91,7 @@ def fit(
         weight_decay=settings.weight_decay,
         fused=True,
     )
-    progress = (
-        load_checkpoint(checkpoint, network, optimizer) if checkpoint.exists() else Progress()
-    )
+    progress = load_checkpoint(checkpoint, network, optimizer)
     if progress.scaler and accelerator.scaler:
         accelerator.scaler.load_state_dict(progress.scaler)
     objective, stepper = accelerator.prepare(_Objective(network, loss), optimizer)
@@ -206,9 +201,7 @@ def _with_dev_scores(
                 record[metric.key] = fmean(means[metric.key] for means in results.values())
             shared[0] = record
             if len(results) > 1:
-                shared[0] |= {
-                    f"{k}_{t}": v for t, means in results.items() for k, v in means.items()
-                }
+                shared[0] |= {f"{k}_{t}": v for t in results for k, v in results[t].items()}
     if accelerator.num_processes > 1:
         broadcast_object_list(shared)
     if not shared[0]:
@@ -231,17 +224,14 @@ def _summary(progress: Progress, dev: Evaluation | None) -> str:
     latest = progress.history[-1]
     text = f"{latest['seconds']:.1f} s  loss {latest['loss']:.5f}"
     if dev:
-        text += "  dev " + "  ".join(
-            f"{m.title} {latest[m.key]:.{m.decimals}f}" for m in dev.logged
-        )
+        scores = (f"{m.title} {latest[m.key]:.{m.decimals}f}" for m in dev.logged)
+        text += f"  dev {'  '.join(scores)}"
         text += "  (kept)" if progress.best_epoch == len(progress.history) else ""
     return text
 
 
 @predicting()
-def predict(
-    network: nn.Module, inputs: Inputs, dimensions: Mapping[str, int]
-) -> dict[str, Vectors]:
+def predict(network: nn.Module, inputs: Inputs, dimensions: Mapping[str, int]) -> Matrices:
     """For each target, one float32 vector for each input, in their order."""
     network.eval()
     device = next(network.parameters()).device
@@ -253,6 +243,6 @@ def predict(
 
 def predict_each(
     networks: Mapping[str, nn.Module], inputs: Inputs, dimensions: Mapping[str, int]
-) -> dict[str, Vectors]:
+) -> Matrices:
     """`predict`, where each target has a network of its own."""
     return {key: predict(net, inputs, {key: dimensions[key]})[key] for key, net in networks.items()}

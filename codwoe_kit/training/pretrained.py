@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import transformers
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, quoted, safe_excerpt
 from codwoe_kit.files.output.atomic import atomic_replace
 from codwoe_kit.training.hardware import pick_device
 
@@ -24,7 +24,7 @@ def loading(name: str, advice: str = ADVICE) -> Iterator[None]:
     except Exception as error:  # the hub, the formats and the models each have their own kinds
         cause = safe_excerpt(str(error).partition("\n")[0], 200)
         raise InputError(
-            f"the model '{safe_excerpt(name, 200)}' cannot be loaded; {advice} ({cause})"
+            f"the model {quoted(name, 200)} cannot be loaded; {advice} ({cause})"
         ) from error
 
 

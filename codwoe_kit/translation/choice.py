@@ -20,6 +20,9 @@ class TranslatorChoice:
     translator_url: str = ""
 
 
+TRANSLATOR_KEYS = tuple(vars(TranslatorChoice()))
+
+
 def translate(
     texts: Sequence[str], choice: TranslatorChoice, language: str, cache: Path
 ) -> dict[str, str]:

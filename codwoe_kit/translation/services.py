@@ -9,7 +9,7 @@ from concurrent.futures import Future
 import deep_translator
 from deep_translator import exceptions
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, quoted, safe_excerpt
 from codwoe_kit.translation.cache import Translator
 
 SECONDS = 30.0
@@ -59,7 +59,7 @@ def _with_retries(name: str, translate: Callable[[str], str | None], text: str) 
         except Exception as error:  # the library, requests, and whatever a server sends back
             cause = type(error).__name__
     raise InputError(
-        f"{name} failed {len(PAUSES) + 1} times on '{safe_excerpt(text)}' ({cause}); "
+        f"{name} failed {len(PAUSES) + 1} times on {quoted(text)} ({cause}); "
         "the translations so far are saved, so repeat the command to go on"
     )
 

@@ -1,6 +1,5 @@
 """Reads a dictionary in any of the supported formats."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import islice
@@ -10,14 +9,12 @@ from langcodes import Language, tag_is_valid
 
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.building.dictionaries import arramooz, lmf, tabular, wordnets
-from codwoe_kit.building.senses import Dictionary, Rejected, Sense, sort_out
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.building.senses import Dictionary, ReadRow, Rejected, Sense, sort_out
+from codwoe_kit.errors import InputError, listed, log_note, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.digests import describe_file
 from codwoe_kit.files.sources import SUFFIXES
 from codwoe_kit.files.spreadsheets import WORKBOOKS, kind_of
-
-log = logging.getLogger(__name__)
 
 
 def read_dictionary(
@@ -37,10 +34,10 @@ def read_dictionary(
         raise InputError(f"{path}: no such file or folder")
     kind = kind or _kind(path)
     if columns and kind not in ("table", "json"):
-        log.info(f"note: --column is not used, since {path} is not a table")
+        log_note(f"--column is not used, since {path} is not a table")
     if sheet and (kind != "table" or kind_of(path) not in WORKBOOKS):
-        log.info(f"note: --sheet is not used, since {path} is not a workbook")
-    found: Iterable[Sense | Rejected]
+        log_note(f"--sheet is not used, since {path} is not a workbook")
+    found: Iterable[ReadRow]
     if kind == "wordnet":
         found = wordnets.read_wordnet(path)
     elif kind == "indowordnet":
@@ -52,9 +49,7 @@ def read_dictionary(
     if _language_of(language):
         found = _in_language(list(islice(found, limits.ITEMS + 1)), language, path)
     elif language:
-        log.info(
-            f"note: '{language}' is no language code, such as ar, so no language's rules apply"
-        )
+        log_note(f"'{language}' is no language code, such as ar, so no language's rules apply")
     return sort_out(found, describe_file(path) | {"format": kind}, language)
 
 
@@ -68,9 +63,7 @@ def _kind(path: Path) -> str:
     return "indowordnet" if wordnets.is_indowordnet(path) else "table"
 
 
-def _in_language(
-    found: list[Sense | Rejected], language: str, path: Path
-) -> list[Sense | Rejected]:
+def _in_language(found: list[ReadRow], language: str, path: Path) -> list[ReadRow]:
     tags = {each.language for each in found if isinstance(each, Sense)}
     if len(names := {word_key(tag) for tag in tags if not _language_of(tag)} - {""}) > 1:
         raise InputError(

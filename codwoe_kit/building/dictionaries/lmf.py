@@ -77,10 +77,8 @@ def _senses(entry: Element, place: str) -> Iterator[tuple[Sense, str]]:
     language = _feature(entry, _LANGUAGE) or _feature(lemma, _LANGUAGE)
     for sense in list(entry.iter("sense")) or [Element("sense")]:
         name, gloss = sense.get("id") or entry.get("id", ""), _best(_definitions(sense), language)
-        yield (
-            Sense(_text(lemma), gloss, pos, name, place, language=language),
-            sense.get("synset", ""),
-        )
+        found = Sense(_text(lemma), gloss, pos, name, place, language=language)
+        yield found, sense.get("synset", "")
 
 
 def _definitions(element: Element) -> list[tuple[str, str]]:

@@ -9,10 +9,10 @@ from itertools import chain, repeat
 from pathlib import Path
 
 from codwoe_kit.building.senses import Rejected, Sense
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files import limits
 from codwoe_kit.files.items.json_stream import RECORDS, read_items
-from codwoe_kit.files.sources import one_source, too_many_items
+from codwoe_kit.files.sources import one_source
 from codwoe_kit.files.spreadsheets import NoHeaderError, SheetRow, cell_text, column_name, read_rows
 
 KEYS = ("word", "gloss", "pos", "id", "arword", "argloss", "arpos", "enId", "chosen", "language")
@@ -27,12 +27,9 @@ def read(
     known = {key.lower(): key for key in KEYS}
     for key in columns:
         if key.lower() not in known:
-            raise InputError(
-                f"--column: unknown key '{safe_excerpt(key)}'; choose from {listed(KEYS)}"
-            )
-    required = {"word": "word", "gloss": "gloss"} | {
-        known[k.lower()]: v for k, v in columns.items()
-    }
+            raise InputError(f"--column: unknown key {quoted(key)}; choose from {listed(KEYS)}")
+    required = {"word": "word", "gloss": "gloss"}
+    required |= {known[key.lower()]: name for key, name in columns.items()}
     names = {key: column_name(required.get(key, key)) for key in KEYS}
     if as_json:
         rows = _json_rows(path, list(required.values()), set(names.values()))
@@ -74,7 +71,7 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Shee
     keys: dict[str, str] = {}
     for number, item in enumerate(read_items(one_source(path)), 1):
         if number > limits.ITEMS:
-            raise too_many_items(str(path))
+            raise limits.exceeded(path, limits.ITEMS, "items")
         fields = {column_name(k): v for k, v in item.items()} if isinstance(item, dict) else {}
         keys |= dict.fromkeys(fields, "")
         nested |= isinstance(fields.get("senses"), list)

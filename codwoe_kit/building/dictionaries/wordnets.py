@@ -21,9 +21,7 @@ def without_examples(gloss: str) -> str:
 
 def read_wordnet(folder: Path) -> Iterator[Sense | Rejected]:
     folder = folder / "dict" if (folder / "dict").is_dir() else folder
-    files = {
-        path: pos for name, pos in _PARTS.items() if (path := folder / f"data.{name}").exists()
-    }
+    files = {p: pos for name, pos in _PARTS.items() if (p := folder / f"data.{name}").exists()}
     if not files:
         raise InputError(f"{folder}: holds no data.noun or the like, so it is not a WordNet folder")
     for path, pos in files.items():

@@ -8,73 +8,53 @@ from typing import TYPE_CHECKING
 from codwoe_kit.arabic.stemming import STEMMERS, load_stemmer, stemmers_at_hand
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
+from codwoe_kit.cli.parsing import Options, note_unused, path
 from codwoe_kit.files.candidates import CANDIDATES_FILE
 from codwoe_kit.files.items.entries import TARGET_NAME
 from codwoe_kit.files.items.unchecked import TEXT_KEYS
 from codwoe_kit.files.output.atomic import check_new_folder
+from codwoe_kit.files.output.build_cache import BuildCache, resumable
+from codwoe_kit.files.word_vectors import load_vectors
 from codwoe_kit.tracks import TRACKS
 
 if TYPE_CHECKING:
     from codwoe_kit.building.builder import Summary, TaskPlan
-    from codwoe_kit.files.output.build_cache import BuildCache
 
 _TAKEN_NAMES = {"sgns", *TEXT_KEYS, *(track.answer_key for track in TRACKS.values())}
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("preset", nargs="?", choices=["starter"], help="the built-in Arabic task")
-    parser.add_argument("--out", type=options.path, required=True, metavar="TASK")
-    parser.add_argument("--lang", type=data_options.language, help="the headwords' language")
-    parser.add_argument(
-        "--words-only", action="store_true", help="no target vectors: for systems that rank words"
-    )
-    data_options.add_dictionary(parser.add_argument_group("dictionary"), required=False)
+def configure(add: Options) -> None:
+    add.choice("preset", ["starter"], "the built-in Arabic task", nargs="?")
+    add.path("--out TASK", required=True)
+    add.text("--lang", "the headwords' language", type=data_options.language)
+    add.switch("--words-only", "no target vectors: a task of ranking words")
+    data_options.add_dictionary(add.group("dictionary"), required=False)
 
-    sgns = parser.add_argument_group("the sgns target")
-    for flag, help in {
-        "--vectors": "word2vec text or binary, GloVe, or a gensim model such as AraVec's",
-        "--ngram-vectors": "a separate model for headwords of several words",
-        "--corpus": "plain or gzipped text to train the vectors on instead",
-        "--camel-db": "a morphology database for CAMeL Tools (default: its MSA one)",
-        "--farasa-jar": "your copy of FarasaSegmenterJar.jar",
-    }.items():
-        sgns.add_argument(flag, type=options.path, metavar="FILE", help=help)
-    sgns.add_argument(
-        "--stemmers",
-        type=_stemmers,
-        metavar="A,B",
-        help=f"from {', '.join(STEMMERS)}, or none "
-        "(default: camel and farasa where set up, else simplemma)",
-    )
+    sgns = add.group("the sgns target")
+    sgns.path("--vectors FILE", "word2vec text or binary, GloVe, or a gensim model such as AraVec")
+    sgns.path("--ngram-vectors FILE", "a separate model for headwords of several words")
+    sgns.path("--corpus FILE", "plain or gzipped text to train the vectors on instead")
+    sgns.path("--camel-db FILE", "a morphology database for CAMeL Tools (default: its MSA one)")
+    sgns.path("--farasa-jar FILE", "your copy of FarasaSegmenterJar.jar")
+    usual = "(default: camel and farasa where set up, else simplemma)"
+    sgns.text("--stemmers A,B", f"from {', '.join(STEMMERS)}, or none {usual}", type=_stemmers)
     options.add_vectors_format(sgns)
     data_options.add_sgns(sgns)
 
-    contextual = parser.add_argument_group("a contextual target")
-    contextual.add_argument("--encoder", metavar="MODEL", help="a Hugging Face name or a folder")
-    contextual.add_argument(
-        "--encoder-target", type=_target, default="", metavar="NAME", help="(default: its type)"
-    )
+    contextual = add.group("a contextual target")
+    contextual.text("--encoder MODEL", "a Hugging Face name or a folder")
+    contextual.text("--encoder-target NAME", "(default: its type)", type=_target, default="")
     options.add_device(contextual)
 
-    splits = parser.add_argument_group("splits")
-    splits.add_argument(
-        "--paper-splits", action="store_true", help="split at random as KSAA-RD did, leaks and all"
-    )
-    splits.add_argument(
-        "--keep-out",
-        type=options.path,
-        action="append",
-        default=[],
-        metavar="TASK",
-        help="leave out the headwords of this task's dev and test; may be repeated",
-    )
-    options.add_json(parser)
+    splits = add.group("splits")
+    splits.switch("--paper-splits", "split at random as KSAA-RD did, leaks and all")
+    splits.many("--keep-out TASK", "leave out this task's dev and test headwords", type=path)
+    options.add_json(add)
 
 
 def execute(args: argparse.Namespace) -> None:
     _check_usage(args)
     from codwoe_kit.building.builder import build_task, held_out_headwords
-    from codwoe_kit.files.output.build_cache import resumable
 
     _note_unused(args)
     check_new_folder(args.out)
@@ -83,15 +63,10 @@ def execute(args: argparse.Namespace) -> None:
     if args.encoder:
         from codwoe_kit.building.contextual import HeadwordEncoder
 
-        encoder = HeadwordEncoder(args.encoder, args.device)
+        encoder = HeadwordEncoder(args.encoder, args.device, args.encoder_target)
     with resumable(args.out) as cache:
-        plan = replace(
-            _plan(args, cache),
-            encoder=encoder,
-            encoder_target=args.encoder_target,
-            paper_splits=args.paper_splits,
-            keep_out=keep_out,
-        )
+        plan = _plan(args, cache)
+        plan = replace(plan, encoder=encoder, paper_splits=args.paper_splits, keep_out=keep_out)
         summary = build_task(plan, args.out, cache)
     print(json.dumps(asdict(summary), indent=1) if args.json else _describe(summary, args))
 
@@ -118,22 +93,21 @@ def _check_usage(args: argparse.Namespace) -> None:
 
 def _note_unused(args: argparse.Namespace) -> None:
     if args.preset:
-        options.note_unused(args, "for the starter task", "lang", "format", "sheet")
+        note_unused(args, "for the starter task", "lang", "format", "sheet")
     if not args.corpus:
-        options.note_unused(args, "without --corpus", "dimension", "epochs", "min_count")
+        note_unused(args, "without --corpus", "dimension", "epochs", "min_count")
     if not args.vectors:
-        options.note_unused(args, "without --vectors", "vectors_format")
+        note_unused(args, "without --vectors", "vectors_format")
     if not args.encoder:
-        options.note_unused(args, "without --encoder", "encoder_target", "device")
+        note_unused(args, "without --encoder", "encoder_target", "device")
     for stemmer, option in (("camel", "camel_db"), ("farasa", "farasa_jar")):
         if args.stemmers is not None and stemmer not in args.stemmers:
-            options.note_unused(args, f"unless --stemmers has {stemmer}", option)
+            note_unused(args, f"unless --stemmers has {stemmer}", option)
 
 
-def _plan(args: argparse.Namespace, cache: "BuildCache") -> "TaskPlan":
+def _plan(args: argparse.Namespace, cache: BuildCache) -> "TaskPlan":
     """The quick parts first, so that a mistake shows before any vectors are trained."""
     from codwoe_kit.building.builder import TaskPlan
-    from codwoe_kit.files.word_vectors import load_vectors
 
     if args.preset:
         from codwoe_kit.building.starter import starter_plan

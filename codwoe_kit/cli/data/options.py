@@ -2,14 +2,11 @@
 
 import argparse
 import re
-from typing import TYPE_CHECKING
 
-from codwoe_kit.cli import options
-
-if TYPE_CHECKING:
-    from codwoe_kit.building.senses import Dictionary
-    from codwoe_kit.files.output.build_cache import BuildCache
-    from codwoe_kit.files.word_vectors import WordVectors
+from codwoe_kit.building.senses import Dictionary
+from codwoe_kit.cli.parsing import Options, whole_number
+from codwoe_kit.files.output.build_cache import BuildCache
+from codwoe_kit.files.word_vectors import WordVectors
 
 
 def language(text: str) -> str:
@@ -18,50 +15,32 @@ def language(text: str) -> str:
     return text.lower()
 
 
-def add_dictionary(parser: options.Parser, *, required: bool) -> None:
-    parser.add_argument(
-        "--dictionary",
-        type=options.path,
-        required=required,
-        metavar="FILE",
-        help="CSV, TSV, xlsx, JSON, JSON Lines, LMF XML, WordNet, IndoWordNet, or arramooz",
-    )
-    parser.add_argument(
-        "--format",
-        choices=("table", "json", "lmf", "wordnet", "indowordnet"),
-        help="(default: by its name)",
-    )
-    add_columns(parser, "--column")
-    parser.add_argument("--sheet", help="the sheet to read, where several fit")
+def add_dictionary(add: Options, *, required: bool) -> None:
+    kinds = "CSV, TSV, xlsx, JSON, JSON Lines, LMF XML, WordNet, IndoWordNet, or arramooz"
+    add.path("--dictionary FILE", kinds, required=required)
+    formats = "table", "json", "lmf", "wordnet", "indowordnet"
+    add.choice("--format", formats, "(default: by its name)")
+    add_columns(add, "--column")
+    add.text("--sheet", "the sheet to read, where several fit")
 
 
-def add_columns(parser: options.Parser, flag: str) -> None:
-    parser.add_argument(
-        flag,
-        type=options.setting,
-        action=options.Pairs,
-        default={},
-        metavar="KEY=NAME",
-        help="the table's own name for word, gloss, pos, id and so on; may be repeated",
-    )
+def add_columns(add: Options, flag: str) -> None:
+    add.pairs(f"{flag} KEY=NAME", "the table's name for word, gloss, pos and such; may be repeated")
 
 
-def dictionary_from(args: argparse.Namespace) -> "Dictionary":
+def dictionary_from(args: argparse.Namespace) -> Dictionary:
     from codwoe_kit.building.dictionaries import read_dictionary
 
     return read_dictionary(args.dictionary, args.format, args.column, args.sheet, args.lang)
 
 
-def add_sgns(parser: options.Parser) -> None:
+def add_sgns(add: Options) -> None:
     for flag, default in (("--dimension", 300), ("--epochs", 5), ("--min-count", 3)):
-        help = "for training on --corpus (default: %(default)s)"
-        parser.add_argument(
-            flag, type=options.whole_number(1), default=default, metavar="N", help=help
-        )
-    parser.add_argument("--seed", type=options.whole_number(0), default=0, help="(default: 0)")
+        add.number(f"{flag} N", "for training on --corpus", default=default)
+    add.text("--seed", "(default: 0)", type=whole_number(0), default=0)
 
 
-def vectors_from_corpus(args: argparse.Namespace, cache: "BuildCache") -> "WordVectors":
+def vectors_from_corpus(args: argparse.Namespace, cache: BuildCache) -> WordVectors:
     from codwoe_kit.building.sgns import SgnsSettings, train_on_corpus
 
     settings = SgnsSettings(args.dimension, args.epochs, args.min_count, args.seed, args.lang or "")

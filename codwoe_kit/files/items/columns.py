@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from codwoe_kit.files import limits
 
 Vectors = NDArray[np.floating[Any]]
 """One row for each item."""
+Matrices = Mapping[str, Vectors]
+"""One for each target."""
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _NUMBER_TEXT = re.compile(rf"\s*{_NUMBER}\s*")

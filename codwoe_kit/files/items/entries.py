@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
 from codwoe_kit.files.sources import Source
@@ -111,16 +111,14 @@ def checked_entries(
 ) -> Entries:
     """Some item must have each of the `required` keys."""
     problems = [
-        f"{items.source}: '{safe_excerpt(key)}' cannot name a target; use letters, digits, _ . + -"
+        f"{items.source}: {quoted(key)} cannot name a target; use letters, digits, _ . + -"
         for key in dimensions
         if not TARGET_NAME.fullmatch(key)
     ]
     for key in required:
         if not any(dimensions if key == VECTORS else items.texts[key]):
-            missing = "vectors" if key == VECTORS else f"'{key}'"
-            problems.append(
-                f"{items.source}: holds no {missing} (keys found: {listed(items.keys)})"
-            )
+            absent = "vectors" if key == VECTORS else quoted(key)
+            problems.append(f"{items.source}: holds no {absent} (keys found: {listed(items.keys)})")
     if problems := problems + items.sentences() + items.vector_problems(dimensions):
         raise InputError(*problems)
     vectors = {key: items.columns[key].vectors() for key in dimensions}

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, safe_excerpt
+from codwoe_kit.errors import InputError, quoted, safe_excerpt
 from codwoe_kit.files.items.unchecked import UncheckedItems, collect_items
+from codwoe_kit.files.sources import PathLike
 
 Columns = Mapping[str, Any]
 """For each target, a matrix with one row for each item, or a list of the items' answers."""
 Items = Sequence[Mapping[str, Any]]
 """What `json.load` gives for a file."""
+Data = PathLike | Columns | Items
 
 
 def items_from_memory(
@@ -27,7 +29,7 @@ def items_from_memory(
     items = collect_items(source, [dict.fromkeys(data) | {"id": f"{language}.1"}])
     items.texts = {key: [] for key in texts}
     for name, values in data.items():
-        key, about = str(name).lower(), f"'{safe_excerpt(name)}'"
+        key, about = str(name).lower(), quoted(name)
         try:
             rows = values if key in texts and isinstance(values, list) else np.asarray(values)
         except ValueError:

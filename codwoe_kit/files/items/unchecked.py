@@ -18,23 +18,13 @@ from codwoe_kit.files import limits
 from codwoe_kit.files.items.columns import VectorColumn
 from codwoe_kit.files.items.json_stream import RECORDS, read_items
 from codwoe_kit.files.items.size_precheck import holds_too_many_items
-from codwoe_kit.files.sources import Source, too_many_items, too_many_numbers
+from codwoe_kit.files.sources import Source
 
 _ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
 _HOPELESS = 1000
 """After this many items with no id, the rest is not read."""
-TEXT_KEYS = {
-    "id",
-    "word",
-    "gloss",
-    "pos",
-    "arword",
-    "argloss",
-    "arpos",
-    "enid",
-    "source_id",
-    "step",
-}
+TEXT_KEYS = {"id", "word", "gloss", "pos", "step", "source_id"}
+TEXT_KEYS |= {"arword", "argloss", "arpos", "enid"}
 """The other keys of the official files and of built tasks: never targets, whatever they hold."""
 
 
@@ -97,12 +87,10 @@ class UncheckedItems:
         return self.problems.sentences(self.source)
 
 
-def read_unchecked(
-    source: Source, texts: Collection[str] = (), *, spent: int = 0
-) -> UncheckedItems:
+def read_unchecked(source: Source, texts: Collection[str] = (), spent: int = 0) -> UncheckedItems:
     """`spent` numbers, of an upload's other files, already count towards its limit."""
     if holds_too_many_items(source):
-        raise too_many_items(source.name)
+        raise limits.exceeded(source.name, limits.ITEMS, "items")
     room = limits.NUMBERS - spent if source.upload else math.inf
     with closing(read_items(source)) as items:
         return collect_items(source.name, items, texts, room=room)
@@ -121,10 +109,10 @@ def collect_items(
     file = UncheckedItems(source, texts={key: [] for key in texts})
     for row, item in enumerate(items):
         if row == limits.ITEMS:
-            raise too_many_items(source)
+            raise limits.exceeded(source, limits.ITEMS, "items")
         _add(file, row, item if isinstance(item, (dict, Mapping)) else {})
         if file.numbers > room:
-            raise too_many_numbers(source)
+            raise limits.exceeded(source, limits.NUMBERS, "numbers and words")
         if len(file.keys) > limits.KEYS or (row == _HOPELESS and not any(file.ids)):
             break
     if not file.ids:
@@ -138,7 +126,7 @@ def collect_items(
             raise InputError(f"{source}: holds one object or columns, but {expected}; {RECORDS}")
         raise InputError(*file.sentences(), f"{source}: {expected}")
     if len(file.keys) > limits.KEYS:
-        raise InputError(f"{source}: holds more than the limit of {limits.KEYS:,} different keys")
+        raise limits.exceeded(source, limits.KEYS, "different keys")
     _settle_language(file)
     return file
 

@@ -62,9 +62,8 @@ def write_entries(path: Path, entries: Entries) -> None:
 def dump_entries(entries: Entries, stream: IO[bytes]) -> None:
     vectors = {key: np.ascontiguousarray(values) for key, values in entries.vectors.items()}
     columns: dict[str, Any] = {"id": entries.ids, **entries.columns, **vectors}
-    _dump(
-        ({key: each[row] for key, each in columns.items()} for row in range(len(entries))), stream
-    )
+    rows = zip(*columns.values(), strict=True)
+    _dump((dict(zip(columns, row, strict=True)) for row in rows), stream)
 
 
 def copy_items(source: Source, entries: Entries, stream: IO[bytes]) -> None:

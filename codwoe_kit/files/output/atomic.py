@@ -85,16 +85,15 @@ def atomic_replace(folder: Path) -> Iterator[Path]:
         yield draft
 
 
-def remove_drafts(folder: Path) -> None:
+def remove_drafts(folder: Path, pattern: str = f"**/{PARTIAL}*") -> None:
     """Remove what `atomic_write` left in a folder when its process was killed."""
-    for scratch in list(folder.rglob(f"{PARTIAL}*")):
+    for scratch in list(folder.glob(pattern)):
         shutil.rmtree(scratch, ignore_errors=True)
 
 
 def remove_drafts_beside(path: Path) -> None:
     """Likewise for the drafts of one path, in a folder where other processes may be writing."""
-    for scratch in list(path.parent.glob(f"{_scratch_name(path)}*")):
-        shutil.rmtree(scratch, ignore_errors=True)
+    remove_drafts(path.parent, f"{_scratch_name(path)}*")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import logging
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,19 +14,15 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from codwoe_kit.errors import InputError, plural
-from codwoe_kit.files.output.atomic import (
-    atomic_write,
-    check_writable,
-    remove_drafts,
-    remove_drafts_beside,
-    report_if_damaged,
-)
+from codwoe_kit.errors import InputError, log, plural
+from codwoe_kit.files.output import atomic
 from codwoe_kit.files.word_vectors import Float32s
-
-log = logging.getLogger(__name__)
+from codwoe_kit.launch import is_main_process
 
 NamedArrays = dict[str, NDArray[Any]]
+
+CACHE = "cache"
+"""The subfolder that a system's training keeps its parts in."""
 
 _LOCK = ".lock"
 _SUFFIX = ".part.safetensors"
@@ -42,12 +38,12 @@ class BuildCache:
     folder: Path
 
     def load(self, key: object) -> NamedArrays | None:
-        with suppress(InputError), report_if_damaged(path := self._path(key)):
+        with suppress(InputError), atomic.report_if_damaged(path := self._path(key)):
             return load_file(path)
         return None
 
     def save(self, key: object, arrays: NamedArrays) -> None:
-        with atomic_write(self._path(key)) as draft:
+        with atomic.atomic_write(self._path(key)) as draft:
             save_file({name: np.ascontiguousarray(each) for name, each in arrays.items()}, draft)
 
     def encoded(
@@ -78,6 +74,10 @@ class BuildCache:
         rows = {text: row for row, text in enumerate(distinct)}
         return vectors[[rows[text] for text in texts]]
 
+    def remove(self) -> None:
+        if is_main_process():
+            shutil.rmtree(self.folder, ignore_errors=True)
+
     def _path(self, key: object) -> Path:
         return self.folder / (hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16] + _SUFFIX)
 
@@ -91,7 +91,7 @@ def resumable(out: Path) -> Iterator[BuildCache]:
     try:
         with lock_folder(folder, "another process is building this"):
             claimed = True
-            remove_drafts_beside(out)
+            atomic.remove_drafts_beside(out)
             if any(folder.glob(f"*{_SUFFIX}")):
                 log.info(f"going on from the finished parts in {folder.name}")
             yield BuildCache(folder)
@@ -107,14 +107,14 @@ def resumable(out: Path) -> Iterator[BuildCache]:
 @contextmanager
 def lock_folder(folder: Path, busy: str) -> Iterator[None]:
     """Work in a folder alone, having removed what a killed process left half-written there."""
-    check_writable(folder)
+    atomic.check_writable(folder)
     lock = FileLock(folder / _LOCK, timeout=0)
     try:
         lock.acquire()
     except Timeout:
         raise InputError(f"{folder}: {busy}") from None
     try:
-        remove_drafts(folder)
+        atomic.remove_drafts(folder)
         yield
     finally:
         lock.release()

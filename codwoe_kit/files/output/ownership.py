@@ -12,13 +12,7 @@ from pathlib import Path
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.digests import file_digest
-from codwoe_kit.files.output.atomic import (
-    finish_files,
-    is_special,
-    naming_full_disk,
-    remove_drafts_beside,
-    scratch_beside,
-)
+from codwoe_kit.files.output import atomic
 from codwoe_kit.files.split_names import is_task_name
 
 FORMAT_VERSION = 1
@@ -68,13 +62,6 @@ def _is_replaceable(path: Path, purpose: Purpose, record: _Record, name: str) ->
 
 def check_output(path: Path, purpose: Purpose, inputs: Iterable[Path] = ()) -> None:
     """Call it before the work too, so that a refusal wastes none."""
-    folder, name = _place(path)
-    _check(path, purpose, _read_record(folder), name, inputs)
-
-
-def _check(
-    path: Path, purpose: Purpose, record: _Record, name: str, inputs: Iterable[Path] = ()
-) -> None:
     if path.is_dir():
         raise InputError(f"{path}: is a folder; name a file")
     if path.is_file() and any(each.exists() and path.samefile(each) for each in inputs):
@@ -86,11 +73,15 @@ def _check(
         )
     if purpose.suffixes and (is_task_name(path) or is_task_name(path.resolve())):
         raise InputError(f"{path}: is the name of a task's file; write to another file")
-    if not _is_replaceable(path, purpose, record, name):
-        raise InputError(
-            f"{path}: already exists, and is not {purpose.name} as the kit left it; "
-            "move it away, or write elsewhere"
-        )
+    if not is_replaceable(path, purpose):
+        raise _not_ours(path, purpose)
+
+
+def _not_ours(path: Path, purpose: Purpose) -> InputError:
+    return InputError(
+        f"{path}: already exists, and is not {purpose.name} as the kit left it; "
+        "move it away, or write elsewhere"
+    )
 
 
 def recorded_files(folder: Path, purpose: Purpose) -> list[Path]:
@@ -117,11 +108,11 @@ class Outputs:
 
     def draft(self, path: Path, purpose: Purpose) -> Path:
         """Where to write what will become `path`."""
-        if is_special(path):
+        if atomic.is_special(path):
             return path
         check_output(path, purpose)
-        remove_drafts_beside(path.resolve())
-        draft = self._cleanup.enter_context(scratch_beside(path.resolve())) / path.name
+        atomic.remove_drafts_beside(path.resolve())
+        draft = self._cleanup.enter_context(atomic.scratch_beside(path.resolve())) / path.name
         self._changes.append(_Change(path, purpose, None, draft))
         return draft
 
@@ -132,7 +123,7 @@ class Outputs:
         """
         names = {path.relative_to(new) for path in new.rglob("*") if not _is_real_folder(path)}
         # A kill in the middle must not leave `new` looking whole, so `last` leaves it first.
-        held = self._cleanup.enter_context(scratch_beside(folder / last)) / last
+        held = self._cleanup.enter_context(atomic.scratch_beside(folder / last)) / last
         self._first_renames.append((new / last, held))
         sources = {name: new / name for name in names} | {Path(last): held}
         old = (path.relative_to(folder) for path in recorded_files(folder, purpose))
@@ -145,7 +136,8 @@ class Outputs:
         record_of = cache(_read_record)
         for change in self._changes:
             folder, name = _place(change.path, change.folder)
-            _check(change.path, change.purpose, record_of(folder), name)
+            if not _is_replaceable(change.path, change.purpose, record_of(folder), name):
+                raise _not_ours(change.path, change.purpose)
         with ExitStack() as undo:
 
             def rename(source: Path, path: Path) -> None:
@@ -156,10 +148,12 @@ class Outputs:
             for source, path in self._first_renames:
                 rename(source, path)
             moves = [*self._records(), *((each.new, _target(each)) for each in self._changes)]
-            finish_files(new for new, _ in moves if new and not new.is_symlink())
+            atomic.finish_files(new for new, _ in moves if new and not new.is_symlink())
             for _, path in reversed(moves) if len(moves) > 1 else ():
                 if path.is_file() or path.is_symlink():
-                    rename(path, self._cleanup.enter_context(scratch_beside(path)) / path.name)
+                    rename(
+                        path, self._cleanup.enter_context(atomic.scratch_beside(path)) / path.name
+                    )
             for new, path in moves:
                 if new:
                     rename(new, path)
@@ -176,8 +170,8 @@ class Outputs:
                 digest = file_digest(change.new) if change.purpose.keep_edited else ""
                 records[folder][name] = [change.purpose.name, digest]
         for folder, files in records.items():
-            draft = self._cleanup.enter_context(scratch_beside(folder / RECORD)) / RECORD
-            with naming_full_disk(folder):
+            draft = self._cleanup.enter_context(atomic.scratch_beside(folder / RECORD)) / RECORD
+            with atomic.naming_full_disk(folder):
                 draft.write_text(json.dumps({"format_version": FORMAT_VERSION, "files": files}))
             yield draft, folder / RECORD
 

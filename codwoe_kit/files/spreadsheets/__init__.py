@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from codwoe_kit.arabic.word_keys import word_key
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.archives import format_suffix, only_member, open_bytes, too_large
 from codwoe_kit.files.output.atomic import atomic_write
@@ -67,7 +67,7 @@ def read_rows(
     header = list(map(column_name, titles))
     for name in map(column_name, required):
         if header.count(name) > 1:
-            raise InputError(f"{path}: row {number}: two columns are named '{safe_excerpt(name)}'")
+            raise InputError(f"{path}: row {number}: two columns are named {quoted(name)}")
     blanks, sign = [""] * len(header), max(column_name(next(iter(required))).split() or [""])
     for number, cells in rows:
         if not (text := "".join(cells).strip()):
@@ -140,27 +140,25 @@ def _delimited(path: Path, required: Collection[str]) -> Grid:
 
 
 def split_lines(path: Path, lines: Iterable[str], separator: str) -> Grid:
-    quoted = True
+    quotes = True
     if separator == "\t":
         lines, ahead = tee(lines)
-        quoted = _is_quoted(islice(ahead, _WORKBOOK_ROWS))
-    return _parse(path, _cells(lines, separator, quoted=quoted))
+        quotes = _is_quoted(islice(ahead, _WORKBOOK_ROWS))
+    return _parse(path, _cells(lines, separator, quotes=quotes))
 
 
 def _is_quoted(lines: Iterable[str]) -> bool:
     """Spreadsheets quote their TSV, programs mostly do not: then a quotation mark is just text."""
-    cells = chain.from_iterable(_cells(lines, "\t", quoted=True))
+    cells = chain.from_iterable(_cells(lines, "\t", quotes=True))
     try:
         return not any("\t" in cell and len(cell.splitlines()) > 1 for cell in cells)
     except csv.Error:
         return False
 
 
-def _cells(lines: Iterable[str], separator: str, *, quoted: bool) -> "Reader":
-    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
-    )
+def _cells(lines: Iterable[str], separator: str, *, quotes: bool) -> "Reader":
+    mode: Literal[0, 3] = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=mode, skipinitialspace=True, strict=True)
 
 
 def _parse(path: Path, reader: "Reader") -> Grid:
@@ -176,7 +174,7 @@ def _parse(path: Path, reader: "Reader") -> Grid:
 def _choose_sheet(path: Path, required: Collection[str], wanted: str | None) -> Grid:
     sheets = _read_workbook(path)
     if wanted is not None and wanted not in sheets:
-        raise InputError(f"{path}: no sheet '{safe_excerpt(wanted)}'; it has {listed(sheets)}")
+        raise InputError(f"{path}: no sheet {quoted(wanted)}; it has {listed(sheets)}")
     sheets = {name: grid for name, grid in sheets.items() if wanted in (None, name)}
     fitting = [name for name, grid in sheets.items() if _has_header(grid, required)]
     if len(fitting) > 1:

@@ -7,18 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
-from codwoe_kit.files import limits
+from codwoe_kit.errors import InputError, listed, quoted
+from codwoe_kit.files import limits, spreadsheets
 from codwoe_kit.files.candidates import read_candidates
 from codwoe_kit.files.sources import one_source
-from codwoe_kit.files.spreadsheets import (
-    REPEATED_HEADER,
-    TITLE_ROWS,
-    WORKBOOKS,
-    NoHeaderError,
-    kind_of,
-    read_rows,
-)
 from codwoe_kit.files.text import read_lines
 
 _HEADINGS = ("word", "words", "headword", "lemma")
@@ -27,9 +19,9 @@ _Row = TypeVar("_Row")
 
 def read_word_list(path: Path) -> list[str]:
     """Each word once, spelled as it is there."""
-    if kind_of(path) == ".json" and (found := read_candidates(one_source(path))):
+    if spreadsheets.kind_of(path) == ".json" and (found := read_candidates(one_source(path))):
         return list(dict.fromkeys(found))
-    table = kind_of(path) in {".csv", ".tsv", *WORKBOOKS}
+    table = spreadsheets.kind_of(path) in {".csv", ".tsv", *spreadsheets.WORKBOOKS}
     words = _column(path) if table else None
     if words is None:
         words = _lines(path, table)
@@ -41,10 +33,10 @@ def read_word_list(path: Path) -> list[str]:
 
 def _column(path: Path) -> list[str] | None:
     """None for text that has no second column."""
-    workbook = kind_of(path) in WORKBOOKS
+    workbook = spreadsheets.kind_of(path) in spreadsheets.WORKBOOKS
     for heading in _HEADINGS:
-        with suppress(NoHeaderError):
-            rows = read_rows(path, [heading])
+        with suppress(spreadsheets.NoHeaderError):
+            rows = spreadsheets.read_rows(path, [heading])
             first = list(islice(rows, 1))
             others = {name for row in first for name in row.cells} - {heading, ""}
             if any(name.replace(".", "").isdecimal() for name in others):
@@ -53,7 +45,7 @@ def _column(path: Path) -> list[str] | None:
                 return None
             words = []
             for row in _within_limit(path, chain(first, rows)):
-                if row.problem not in ("", REPEATED_HEADER):
+                if row.problem not in ("", spreadsheets.REPEATED_HEADER):
                     raise InputError(f"{path}: {row.place}: {row.problem}")
                 words.append(_checked(path, row.place, row.cells[heading].strip()))
             return words
@@ -82,7 +74,11 @@ def _lines(path: Path, table: bool) -> list[str]:
 
 def _under_heading(path: Path, words: list[str]) -> list[str]:
     """Only the first line of one column can be its heading. Further down, "word" may be either."""
-    top = [(at, word) for at, word in enumerate(words[:TITLE_ROWS]) if word not in ("", "sep=")]
+    top = [
+        (at, word)
+        for at, word in enumerate(words[: spreadsheets.TITLE_ROWS])
+        if word not in ("", "sep=")
+    ]
     for place, (at, word) in enumerate(top):
         if word.lower() in _HEADINGS:
             if place:
@@ -103,5 +99,5 @@ def _within_limit(path: Path, rows: Iterable[_Row]) -> list[_Row]:
 
 def _checked(path: Path, place: str, word: str) -> str:
     if len(word) > limits.WORD_LENGTH or any(mark in word for mark in "\t\n\0"):
-        raise InputError(f"{path}: {place} is not one word: '{safe_excerpt(word)}'")
+        raise InputError(f"{path}: {place} is not one word: {quoted(word)}")
     return word

@@ -1,6 +1,5 @@
 """Reads word vectors in word2vec's text and binary formats, GloVe's, and gensim's."""
 
-import logging
 import re
 import warnings
 from contextlib import suppress
@@ -11,14 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from codwoe_kit.errors import InputError, plural, safe_excerpt
+from codwoe_kit.errors import InputError, log_note, plural, quoted
 from codwoe_kit.files import limits
 from codwoe_kit.files.archives import open_bytes
 from codwoe_kit.files.items.columns import in_range
 from codwoe_kit.files.text import read_lines
 from codwoe_kit.files.word_vectors.gensim_models import read_gensim_model
-
-log = logging.getLogger(__name__)
 
 Float32s = NDArray[np.float32]
 
@@ -42,17 +39,15 @@ def read_vectors(path: Path, kind: str | None = None) -> tuple[list[str], Float3
     if not in_range(matrix):
         word = next(key for key, row in zip(words, matrix, strict=True) if not in_range(row))
         raise InputError(
-            f"{path}: the vector of '{safe_excerpt(word)}' holds NaN "
+            f"{path}: the vector of {quoted(word)} holds NaN "
             f"or a value beyond +-{limits.MAGNITUDE:,}"
         )
     # word2vec cuts long words in the middle of a character. More than a few mean another encoding.
-    if broken := [
-        row for row, word in enumerate(words) if not word.isascii() and _BAD_BYTE.search(word)
-    ]:
+    if broken := [row for row, w in enumerate(words) if not w.isascii() and _BAD_BYTE.search(w)]:
         if len(broken) > max(2, len(words) // 20):
             raise InputError(f"{path}: {len(broken):,} words are not UTF-8; convert it to UTF-8")
-        log.info(
-            f"note: {path}: passed over {plural(len(broken), 'word')} that cannot be read as UTF-8"
+        log_note(
+            f"{path}: passed over {plural(len(broken), 'word')} that cannot be read as UTF-8"
             f" (the first is word {broken[0] + 1:,})"
         )
     for row in broken:
@@ -122,9 +117,7 @@ def _read_text(path: Path) -> tuple[list[str], Float32s]:
             keys.append(key)
             numbers += vector.data
     if header and int(header[1]) > len(keys):
-        raise InputError(
-            f"{path}: holds {len(keys):,} of {int(header[1]):,} words; it is cut short"
-        )
+        raise InputError(f"{path}: holds {len(keys):,} of {header[1]} words; it is cut short")
     return keys, np.frombuffer(numbers, np.float32).reshape(len(keys), size)
 
 

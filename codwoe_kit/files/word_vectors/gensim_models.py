@@ -66,9 +66,7 @@ def _vectors(fields: dict[str, Any], prefix: Path) -> tuple[list[str], NDArray[n
         return np.asarray(np.load(f"{prefix}.{name}.npy", allow_pickle=False), np.float32)
 
     stored = {name for name, value in fields.items() if value} | {*fields.get("__numpys", ())}
-    listing = next(
-        name for name in ("index_to_key", "index2word", "index2entity") if name in stored
-    )
+    listing = next(key for key in ("index_to_key", "index2word", "index2entity") if key in stored)
     words = [word if isinstance(word, str) else "" for word in fields[listing]]
     name = next(name for name in ("vectors", "syn0", "vectors_vocab") if name in stored)
     vectors = matrix(name)

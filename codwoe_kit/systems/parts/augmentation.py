@@ -75,7 +75,6 @@ CHANGES: dict[str, Callable[[list[str], Synonyms, Generator], None]] = {
 def augment(
     glosses: Sequence[str],
     random: Generator,
-    *,
     changes: Sequence[str],
     share: float,
     synonyms: Synonyms,

@@ -49,9 +49,8 @@ class SentenceEncoder:
     def _batches(self, texts: list[str]) -> list[Rows]:
         """By tokens: the library sorts by characters, which leaves much padding."""
         tokens = self.model.tokenizer(texts, truncation=True, max_length=self.model.max_seq_length)
-        return sorted_batches(
-            np.array([len(row) or 1 for row in tokens["input_ids"]]), _BATCH_TOKENS
-        )
+        lengths = np.array([len(row) or 1 for row in tokens["input_ids"]])
+        return sorted_batches(lengths, _BATCH_TOKENS)
 
     def save(self, folder: Path) -> None:
         with atomic_replace(folder) as draft:

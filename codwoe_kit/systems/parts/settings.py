@@ -5,9 +5,11 @@ from dataclasses import dataclass, fields
 from types import GenericAlias
 from typing import Any, ClassVar, get_args, get_origin
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.tracks import DEFAULT_TRACK
 from codwoe_kit.training.settings import LoopSettings, ValidatedSettings
+
+Values = Mapping[str, Any]
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 _KINDS |= {tuple: "a list", dict: "a table"}
@@ -29,11 +31,9 @@ class SystemSettings(ValidatedSettings):
     """Chosen by whoever predicts."""
 
     @classmethod
-    def for_prediction(cls, stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    def for_prediction(cls, stored: Values, given: Values) -> dict[str, Any]:
         """Nothing that a model says of itself may send text away or name a file to write."""
-        return {key: each for key, each in stored.items() if key not in cls.AT_PREDICTION} | {
-            **given
-        }
+        return {key: stored[key] for key in stored if key not in cls.AT_PREDICTION} | {**given}
 
     def remark(self, cross_lingual: bool) -> str:
         """What is shown beside its results."""
@@ -55,16 +55,14 @@ def declared_by(settings: type[Any]) -> type[SystemSettings]:
     return settings if issubclass(settings, SystemSettings) else SystemSettings
 
 
-def make_settings(settings: type[Any], values: Mapping[str, Any]) -> Any:
+def make_settings(settings: type[Any], values: Values) -> Any:
     converted, problems = convert_settings(settings, values)
     if problems:
         raise InputError(*problems)
     return settings(**converted)
 
 
-def convert_settings(
-    settings: type[Any], values: Mapping[str, Any]
-) -> tuple[dict[str, Any], list[str]]:
+def convert_settings(settings: type[Any], values: Values) -> tuple[dict[str, Any], list[str]]:
     """Any value may be given as text: a list as a,b and a table as key:a/b,key:a/b."""
     kinds: dict[str, Any] = {
         each.name: each.type if declared_by(settings) is settings else _kind_of(each.default)
@@ -73,15 +71,13 @@ def convert_settings(
     converted, problems = {}, []
     for key, value in values.items():
         if key not in kinds:
-            problems.append(
-                f"unknown setting '{safe_excerpt(key)}'; choose from {listed(kinds, 99)}"
-            )
+            problems.append(f"unknown setting {quoted(key)}; choose from {listed(kinds, 99)}")
             continue
         try:
             converted[key] = _convert(value, kinds[key])
         except (ValueError, TypeError, KeyError):
             kind = _KINDS[get_origin(kinds[key]) or kinds[key]]
-            problems.append(f"setting '{key}' must be {kind}, not '{safe_excerpt(value)}'")
+            problems.append(f"setting '{key}' must be {kind}, not {quoted(value)}")
     return converted, problems
 
 
@@ -97,9 +93,7 @@ def _convert(value: Any, kind: Any, separator: str = ",") -> Any:
             value = [part.strip() for part in value.split(separator) if part.strip()]
         if container is tuple:
             return tuple(_convert(each, get_args(kind)[0]) for each in value)
-        pairs = (
-            list(value.items()) if isinstance(value, dict) else [str(p).split(":") for p in value]
-        )
+        pairs = value.items() if isinstance(value, dict) else [str(p).split(":") for p in value]
         table = {key.strip().lower(): _convert(each, get_args(kind)[1], "/") for key, each in pairs}
         if len(table) < len(pairs):
             raise ValueError("a key is there twice")

@@ -31,29 +31,19 @@ class TokenVocabulary:
         return {word: number for number, word in enumerate(self.words, FIRST_WORD)}
 
     def split(self, gloss: str) -> list[str]:
-        return (
-            _PUNCTUATION.sub(" ", fold_letters(gloss.casefold())) if self.fold else gloss
-        ).split()
+        text = _PUNCTUATION.sub(" ", fold_letters(gloss.casefold())) if self.fold else gloss
+        return text.split()
 
     def extended(self, glosses: Iterable[str], min_count: int) -> "TokenVocabulary":
         counts = Counter(word for gloss in glosses for word in self.split(gloss))
-        new = [
-            w for w, count in counts.most_common() if count >= min_count and w not in self.numbers
-        ]
+        new = [w for w, n in counts.most_common() if n >= min_count and w not in self.numbers]
         return TokenVocabulary([*self.words, *new], self.fold)
 
     def encode(self, glosses: Iterable[str], length: int) -> TokenInputs:
         """At most `length` tokens for each gloss, with the marks of its beginning and end."""
-        return TokenInputs(
-            [
-                [
-                    BEGIN,
-                    *(self.numbers.get(w, UNKNOWN) for w in self.split(gloss)[: length - 2]),
-                    END,
-                ]
-                for gloss in glosses
-            ]
-        )
+        kept = (self.split(gloss)[: length - 2] for gloss in glosses)
+        numbered = ((self.numbers.get(word, UNKNOWN) for word in words) for words in kept)
+        return TokenInputs([[BEGIN, *numbers, END] for numbers in numbered])
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, {"fold": self.fold, "words": self.words})

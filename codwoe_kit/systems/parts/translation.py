@@ -1,16 +1,13 @@
 """Translate-then-predict: English glosses in the language that a model was trained on."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import InputError, plural
+from codwoe_kit.errors import InputError, log_note, plural
 from codwoe_kit.systems.parts.settings import SystemSettings
-from codwoe_kit.translation.choice import SERVICES, TranslatorChoice, translate
-
-log = logging.getLogger(__name__)
+from codwoe_kit.translation.choice import SERVICES, TRANSLATOR_KEYS, TranslatorChoice, translate
 
 _CHARACTERS = 2000
 """Of a gloss; services refuse much longer texts."""
@@ -24,7 +21,7 @@ class TranslationSettings(TranslatorChoice, SystemSettings):
 
     LOCAL = (*SystemSettings.LOCAL, "translation_cache")
     NEVER_STORED = ("translator_url",)  # an address may hold a password
-    AT_PREDICTION = ("device", "translation_cache", *vars(TranslatorChoice()))
+    AT_PREDICTION = ("device", "translation_cache", *TRANSLATOR_KEYS)
 
     @classmethod
     def for_prediction(cls, stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,5 +65,5 @@ def translated(glosses: Sequence[str], settings: TranslationSettings) -> list[st
             raise InputError(
                 f"{settings.ways[0]}: no translation for {missing:,} of {len(found):,}"
             )
-        log.info(f"note: no translation for {plural(missing, 'text')}, left in English")
+        log_note(f"no translation for {plural(missing, 'text')}, left in English")
     return [found.get(text) or text for text in texts]

@@ -1,18 +1,16 @@
 """Our own system: estimates from frozen encoders, blended for the task's own metric."""
 
-import logging
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from codwoe_kit.errors import listed
+from codwoe_kit.errors import listed, log
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.output.atomic import check_writable, report_if_damaged
-from codwoe_kit.files.output.build_cache import BuildCache
+from codwoe_kit.files.output.build_cache import CACHE, BuildCache
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.encoders import Encoder, check_encoders
@@ -25,10 +23,7 @@ from codwoe_kit.training.checkpoints import Progress, load_tensors, save_tensors
 from codwoe_kit.training.hardware import PRECISION_TYPES, pick_device, pick_precision, processes
 from codwoe_kit.training.network_files import restore_network, train_network, weights_path
 
-log = logging.getLogger(__name__)
-
 _MEMORY = "lessons.safetensors"
-_CACHE = "cache"
 _BLOCK = 8192
 """Glosses predicted at once."""
 
@@ -38,8 +33,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
     settings.require("rival", bool(dev or not settings.rival), "empty where there is no dev file")
     if not all(weights_path(folder, target).exists() for target in train.vectors):
         _train(train, dev, settings, folder)
-    if is_main_process():
-        shutil.rmtree(folder / _CACHE, ignore_errors=True)
+    BuildCache(folder / CACHE).remove()
 
 
 def _train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
@@ -73,9 +67,7 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
     estimators = FittedEstimators(load_tensors(folder / _MEMORY)[0])
     with report_if_damaged(folder / _MEMORY):
         sample = estimators.evidence(read([""]), list(dimensions))
-        mixers = {
-            target: new_mixer(estimators.space(target), each) for target, each in sample.items()
-        }
+        mixers = {key: new_mixer(estimators.space(key), each) for key, each in sample.items()}
     for target, mixer in mixers.items():
         restore_network(mixer, folder, target)
 
@@ -98,7 +90,7 @@ def encode_task(
     texts = [*train.glosses, *headwords, *(dev.glosses if dev else ())]
     check_encoders(settings.encoder)
     precision = pick_precision(pick_device(settings.device), settings.precision)
-    cache, states = Path(settings.cache or folder / _CACHE), []
+    cache, states = Path(settings.cache or folder / CACHE), []
     check_writable(cache)
     for number, name in enumerate(settings.encoder):
         encoder = Encoder(name, settings.max_tokens, settings.device)

@@ -55,9 +55,8 @@ def summarise_once(
     about = [f"{float(each.detach().sum()):.4g}" for each in encoder.parameters()]
     about += [str(encoder.max_tokens), str(dtype)]
     encoder.to(dtype)
-    return torch.from_numpy(
-        cache.encoded(lambda some: summarise(encoder, some).numpy(), texts, about)
-    )
+    states = cache.encoded(lambda some: summarise(encoder, some).numpy(), texts, about)
+    return torch.from_numpy(states)
 
 
 def make_features(states: Sequence[Tensor], texts: Sequence[str]) -> Features:

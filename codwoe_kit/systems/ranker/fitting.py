@@ -1,7 +1,5 @@
 """Fits the estimates to a task, with their settings chosen on dev."""
 
-import logging
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,6 +7,7 @@ from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import strip_marks
 from codwoe_kit.arabic.word_keys import loose_key
+from codwoe_kit.errors import log
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.systems.ranker.estimates import FittedEstimators, MixerInputs, start_estimators
@@ -16,8 +15,6 @@ from codwoe_kit.systems.ranker.features import Features
 from codwoe_kit.systems.ranker.ridge import FOLDS, Ridge
 from codwoe_kit.systems.ranker.space import Space, find_space, smooth_rank
 from codwoe_kit.training.checkpoints import Tensors
-
-log = logging.getLogger(__name__)
 
 _PENALTIES = (3.0, 10.0, 30.0, 100.0)
 _FALLBACK_WEIGHTS = (1.0, 0.15)

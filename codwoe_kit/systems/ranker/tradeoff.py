@@ -1,14 +1,13 @@
 """Trains a mixer, and finds on dev how much cosine it may give up for rank."""
 
-import logging
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.errors import log
+from codwoe_kit.files.items.columns import Matrices, Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.systems.ranker.estimates import MixerInputs
 from codwoe_kit.systems.ranker.mixer import Mixer
@@ -21,8 +20,6 @@ from codwoe_kit.training.batching import FeatureInputs
 from codwoe_kit.training.checkpoints import Progress
 from codwoe_kit.training.loop import Examples, fit, predict
 
-log = logging.getLogger(__name__)
-
 
 def new_mixer(space: Space, evidence: MixerInputs) -> Mixer:
     similarities = sum(each.shape[1] for each in evidence.similarities.values())
@@ -30,11 +27,7 @@ def new_mixer(space: Space, evidence: MixerInputs) -> Mixer:
 
 
 def train_mixer(
-    space: Space,
-    evidence: MixerInputs,
-    vectors: Mapping[str, Vectors],
-    settings: Settings,
-    checkpoint: Path,
+    space: Space, evidence: MixerInputs, vectors: Matrices, settings: Settings, checkpoint: Path
 ) -> tuple[Mixer, Progress]:
     """In float32: the cosines that decide a rank differ by less than bfloat16 can tell."""
     torch.manual_seed(settings.seed)
@@ -54,11 +47,7 @@ def mix(mixer: Mixer, evidence: MixerInputs) -> Vectors:
 
 
 def choose_cosine_weight(
-    mixer: Mixer,
-    evidence: MixerInputs,
-    truth: Mapping[str, Vectors],
-    known: Vectors,
-    settings: Settings,
+    mixer: Mixer, evidence: MixerInputs, truth: Matrices, known: Vectors, settings: Settings
 ) -> None:
     """Set the least `cosine_weight` whose MSE and cosine are good enough.
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from codwoe_kit.errors import GoldError, InputError, Problems, safe_excerpt
 from codwoe_kit.files.items.entries import Entries, checked_entries
-from codwoe_kit.files.items.in_memory import Columns, Items, items_from_memory
+from codwoe_kit.files.items.in_memory import Data, items_from_memory
 from codwoe_kit.files.items.unchecked import peek_items
-from codwoe_kit.files.sources import PathLike, Source
+from codwoe_kit.files.sources import Source
 from codwoe_kit.scoring.parallel import share_out
 from codwoe_kit.scoring.ranking import Rows
 from codwoe_kit.tracks import TRACKS, scoring_tracks
@@ -97,9 +97,7 @@ class Gold:
         return self._fingerprints[language]
 
 
-def load_gold(
-    gold: PathLike | Columns | Items, *, language: str = "und", only: Collection[str] | None = None
-) -> Gold:
+def load_gold(gold: Data, *, language: str = "und", only: Collection[str] | None = None) -> Gold:
     """Prepare gold from a file, a folder or zip, a list of items, or `{target: matrix}`.
 
     `language` names the language of matrices, which have no ids to tell it. `only` spares

@@ -23,24 +23,16 @@ class Scorer(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Wording:
-    """For pages and messages. The examples are those of the vectors track."""
+    """The track's phrases for pages and messages. `tracks/vectors.py` shows their form."""
 
     task: str
-    """Given a definition, predict..."""
     questions: str
-    """glosses"""
     answers: str
-    """target vectors"""
     example: str
-    """One answer, as JSON: [0.12, -0.03, ...]"""
     refused: str
-    """Ends the sentence "An upload is refused if ids are missing or unknown, or"."""
     reference: str
-    """mean vector"""
     reference_does: str
-    """predicts the gold's mean for every item"""
     caveat: str
-    """What a reader of the scores should know."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -81,6 +73,11 @@ class Track:
     def targets(self, dimensions: Mapping[str, int]) -> list[str]:
         """The keys that an upload may answer, in a task whose vectors have these lengths."""
         return list(dimensions) if self.answer_key == VECTORS else [self.answer_key]
+
+    def questions(self, items: Entries) -> list[Any]:
+        """A predictor's arguments."""
+        texts = {key: [text or "" for text in each] for key, each in items.texts.items()}
+        return [items.vectors if key == VECTORS else texts[key] for key in self.public]
 
     @property
     def default_metrics(self) -> list[Metric]:

@@ -4,9 +4,8 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from codwoe_kit.errors import InputError, listed, safe_excerpt
-from codwoe_kit.files.items.in_memory import Columns, Items
-from codwoe_kit.files.sources import PathLike
+from codwoe_kit.errors import InputError, listed, quoted
+from codwoe_kit.files.items.in_memory import Data
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
@@ -18,8 +17,8 @@ from codwoe_kit.tracks.common.vocabulary_scores import with_vocabulary
 
 
 def score(
-    submission: PathLike | Columns | Items,
-    gold: Gold | PathLike | Columns | Items,
+    submission: Data,
+    gold: Gold | Data,
     *,
     metrics: Iterable[str] | None = None,
     vocabulary: Vocabulary | None = None,
@@ -32,9 +31,7 @@ def score(
     return score_checked(*read_both(submission, gold), metrics, vocabulary)
 
 
-def read_both(
-    submission: PathLike | Columns | Items, gold: Gold | PathLike | Columns | Items
-) -> tuple[Submission, Gold]:
+def read_both(submission: Data, gold: Gold | Data) -> tuple[Submission, Gold]:
     if isinstance(submission, str | os.PathLike):
         upload = read_upload(Path(submission))
         if not isinstance(gold, Gold):
@@ -85,5 +82,5 @@ def score_checked(
 def _named_metrics(keys: Iterable[str]) -> list[Metric]:
     for key in (chosen := list(dict.fromkeys(keys))):
         if key not in METRICS:
-            raise InputError(f"unknown metric '{safe_excerpt(key)}'; choose from {listed(METRICS)}")
+            raise InputError(f"unknown metric {quoted(key)}; choose from {listed(METRICS)}")
     return [METRICS[key] for key in chosen]

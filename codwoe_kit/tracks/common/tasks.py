@@ -1,37 +1,31 @@
 """Finds a task's splits in a folder: one that the kit built, or one of official files."""
 
-import logging
 import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from codwoe_kit.errors import InputError, listed
+from codwoe_kit.errors import InputError, listed, log_note
+from codwoe_kit.files import split_names
 from codwoe_kit.files.candidates import CANDIDATES_FILE
 from codwoe_kit.files.items.entries import VECTORS
 from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import Source, find_sources, one_source
-from codwoe_kit.files.split_names import (
-    files_of_same_task,
-    is_marked_gold,
-    name_words,
-    role_of,
-    split_of,
-    task_words,
-)
+from codwoe_kit.files.split_names import name_words, role_of, task_words
 from codwoe_kit.files.text import read_toml
 from codwoe_kit.tracks import TRACKS, scoring_tracks, track_of
 from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.splits import peek_split
-
-log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 CROSS_LINGUAL = "clrd"
 SUBTASKS = list(dict.fromkeys([*(track.subtask for track in TRACKS.values()), CROSS_LINGUAL]))
 OWN_ID = re.compile(r"[\w-]+\.\d{15,16}")
 """An id as the builder makes it, which no other task has."""
+
+
+_Roles = dict[str, Source]
 
 
 @dataclass(frozen=True)
@@ -54,11 +48,7 @@ class Task:
 
 def find_task(folder: Path, language: str | None = None, subtask: str | None = None) -> Task:
     tasks = _find_tasks(folder)
-    chosen = [
-        task
-        for task in tasks
-        if language in (None, task.language) and subtask in (None, task.subtask)
-    ]
+    chosen = [t for t in tasks if language in (None, t.language) and subtask in (None, t.subtask)]
     if len(chosen) == 1:
         return chosen[0]
     options = [f"--lang {task.language} --track {task.subtask}" for task in tasks]
@@ -82,7 +72,7 @@ def find_gold(path: Path) -> list[Source]:
     sources = [source for source in sources if "defmod" not in name_words(source.path)]
     if not sources:
         raise InputError(f"{path}: holds only defmod files, and no reverse-dictionary gold")
-    if marked := [source for source in sources if is_marked_gold(source.path)]:
+    if marked := [source for source in sources if split_names.is_marked_gold(source.path)]:
         return _of_split(marked, "test") or marked
     if _of_split(sources, "train"):
         tasks = _find_tasks(path, quiet=True)
@@ -101,9 +91,7 @@ def find_tests(path: Path) -> list[tuple[Source, Source]]:
         return [(items, example) for items, example in pairs if items]
     if len(sources) > 1:
         gold = find_gold(path)
-        tests = [
-            each for each in _of_split(sources, "test") if "defmod" not in name_words(each.path)
-        ]
+        tests = [each for each in _of_split(sources, "test") if role_of(each.path)]
         sources = tests if tests and _of_split(gold, "dev") else gold
     return [(source, _example_beside(source)) for source in sources]
 
@@ -130,7 +118,7 @@ def _names_two_languages(source: Source) -> bool:
 
 
 def _of_split(sources: list[Source], split: str) -> list[Source]:
-    return [source for source in sources if split_of(source.path) == split]
+    return [source for source in sources if split_names.split_of(source.path) == split]
 
 
 def _has_answers(source: Source) -> bool:
@@ -140,7 +128,7 @@ def _has_answers(source: Source) -> bool:
 def _example_beside(items: Source) -> Source:
     """A file of questions alone does not show the targets, but its task's other files do."""
     with suppress(InputError, OSError):
-        roles = {role_of(each): each for each in files_of_same_task(Path(items.path))}
+        roles = {role_of(each): each for each in split_names.files_of_same_task(Path(items.path))}
         example = one_source(roles.get("gold") or roles.get("train") or Path(items.path))
         own, other = peek_split(items), peek_split(example)
         if other.language == own.language and track_of(other).gold_fault(own):
@@ -159,7 +147,7 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
             f"{folder}: holds no training file, such as train.json or ar.train.json "
             f"(found: {listed(source.path.name for source in sources)})"
         )
-    groups: dict[tuple[str, ...], dict[str, Source]] = defaultdict(dict)
+    groups: dict[tuple[str, ...], _Roles] = defaultdict(dict)
     strays = []
     for source in sources:
         role, prefix = role_of(source.path), task_words(source.path)
@@ -182,13 +170,11 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
         tasks.append(longer if len(groups) > 1 else task)
     used = [source for files in groups.values() for source in files.values()]
     if not quiet and (unused := [each.path.name for each in strays if each not in used]):
-        log.info(f"note: {folder}: passed over, as no split of a task: {listed(unused, 50)}")
+        log_note(f"{folder}: passed over, as no split of a task: {listed(unused, 50)}")
     return tasks
 
 
-def _complete(
-    files: dict[str, Source], strays: list[Source], others: list[dict[str, Source]]
-) -> None:
+def _complete(files: _Roles, strays: list[Source], others: list[_Roles]) -> None:
     """Give a task a split that is named unlike its others, as KSAA-CAD's test_rd.json is."""
 
     def fits(stray: Source, train: Source) -> bool:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import UploadError, collecting, listed, safe_excerpt
+from codwoe_kit.errors import UploadError, collecting, listed, quoted, safe_excerpt, safe_path
+from codwoe_kit.files import limits
 from codwoe_kit.files.archives import read_errors
 from codwoe_kit.files.items.entries import VECTORS, Entries, outline
 from codwoe_kit.files.items.in_memory import Columns, Items, items_from_memory
 from codwoe_kit.files.items.size_precheck import holds_too_many_values
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
-from codwoe_kit.files.sources import find_upload, too_many_numbers
+from codwoe_kit.files.sources import find_upload
 from codwoe_kit.files.split_names import split_named
 from codwoe_kit.tracks import TRACKS, track_of
 from codwoe_kit.tracks.common.interface import Track
@@ -51,7 +52,7 @@ class Submission:
 
 def read_upload(path: Path) -> Upload:
     """One with no readable file is refused."""
-    with read_errors(safe_excerpt(path, 500)):
+    with read_errors(safe_path(path)):
         path.stat()  # a mistyped path is no verdict on any upload
     files: list[UncheckedItems] = []
     unreadable: list[str] = []
@@ -59,7 +60,7 @@ def read_upload(path: Path) -> Upload:
     with collecting(unreadable):
         sources, notes = find_upload(path)
         if holds_too_many_values(sources):
-            raise too_many_numbers(safe_excerpt(path, 500))
+            raise limits.exceeded(path, limits.NUMBERS, "numbers and words")
         for source in sources:
             with collecting(unreadable):
                 spent = sum(items.numbers for items in files)
@@ -88,19 +89,21 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
         track = known.tracks[0] if known else track_of(outline(items))
         dimensions = known.dimensions if known else items.dimensions
         targets = track.targets(dimensions)
-        answered = own.read(items, track, targets, dimensions)
+        for key in (answered := [key for key in targets if key in items.keys]):
+            own.read(items, track, key, dimensions)
         for other in track.also_scores:
-            keys = [key for key in other.targets(dimensions) if key not in targets]
-            answered += further.read(items, other, keys, dimensions, known)
+            if (key := other.answer_key) in items.keys and key not in answered:
+                answered.append(key)
+                further.read(items, other, key, dimensions)
+                if known and other not in known.tracks:
+                    lack = f"since the gold {other.gold_fault(outline(items))}"
+                    further.problems.append(f"{items.source}: '{key}' cannot be scored, {lack}")
+        hoped = listed(targets or [track.wording.example])
         if not answered:
-            hoped = f"; expected: {listed(targets)}" if targets else ""
-            found = f"keys found: {listed(items.keys)}{hoped}"
+            found = f"keys found: {listed(items.keys)}; expected: {hoped}"
             own.problems.append(f"{items.source}: no {track.wording.answers} ({found})")
-        notes += [
-            f"{items.source}: '{safe_excerpt(key)}' is ignored; the targets are {listed(targets)}"
-            for key in items.dimensions
-            if key not in answered
-        ]
+        unused = (quoted(key) for key in items.dimensions if key not in answered)
+        notes += [f"{items.source}: {key} is ignored; the targets are {hoped}" for key in unused]
         if wanted:
             own.problems += _check_ids(items, wanted)
         elif expected is not None:
@@ -112,14 +115,12 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
         orders.append(wanted.ids if wanted else items.ids)
     if problems := own.problems + ([] if own.owners else further.problems):
         raise UploadError(*problems)
-    notes += [
-        f"{fault}; so only the {track.wording.answers} are scored" for fault in further.problems
-    ]
-    files = [
-        _in_order(items, columns, ids)
-        for items, ids in zip(upload.files, orders, strict=True)
-        if (columns := own.of(items) | further.of(items))
-    ]
+    notes += [f"{f}; so only the {track.wording.answers} are scored" for f in further.problems]
+    files = []
+    for items, ids in zip(upload.files, orders, strict=True):
+        kept = {} if further.problems else further.columns[items.source]
+        if columns := own.columns[items.source] | kept:
+            files.append(_in_order(items, columns, ids))
     return Submission(files, notes)
 
 
@@ -129,35 +130,14 @@ class _Answers:
     def __init__(self, problems: list[str]) -> None:
         self.problems = problems
         self.owners: dict[tuple[str, str], str] = {}
-        self._columns: dict[str, dict[str, Any]] = defaultdict(dict)
+        self.columns: dict[str, dict[str, Any]] = defaultdict(dict)
 
-    def read(
-        self,
-        items: UncheckedItems,
-        track: Track,
-        targets: Sequence[str],
-        dimensions: Mapping[str, int],
-        gold: Expected | None = None,
-    ) -> list[str]:
-        """Returns those of the targets that the file answers, well or badly."""
-        for target in (answered := [target for target in targets if target in items.keys]):
-            about = f"'{safe_excerpt(target)}'"
-            if (
-                other := self.owners.setdefault((items.language, target), items.source)
-            ) != items.source:
-                twice = f"two files predict {about} for '{items.language}'; the other is {other}"
-                self.problems.append(f"{items.source}: {twice}")
-            if gold and track not in gold.tracks:
-                lack = track.gold_fault(Entries(items.language, items.ids))
-                self.problems.append(
-                    f"{items.source}: {about} cannot be scored, since the gold {lack}"
-                )
-            with collecting(self.problems):
-                self._columns[items.source][target] = track.read_answers(items, target, dimensions)
-        return answered
-
-    def of(self, items: UncheckedItems) -> dict[str, Any]:
-        return {} if self.problems else self._columns[items.source]
+    def read(self, items: UncheckedItems, track: Track, key: str, sizes: Mapping[str, int]) -> None:
+        if (other := self.owners.setdefault((items.language, key), items.source)) != items.source:
+            twice = f"two files predict {quoted(key)} for '{items.language}'; the other is {other}"
+            self.problems.append(f"{items.source}: {twice}")
+        with collecting(self.problems):
+            self.columns[items.source][key] = track.read_answers(items, key, sizes)
 
 
 def _check_ids(items: UncheckedItems, wanted: Expected) -> list[str]:

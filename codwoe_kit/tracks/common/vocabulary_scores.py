@@ -13,6 +13,7 @@ from codwoe_kit.scoring.vocabulary import Vocabulary, rank_in_vocabulary
 from codwoe_kit.tracks import vectors, words
 from codwoe_kit.tracks.common.gold import Gold, blaming_gold
 from codwoe_kit.tracks.common.uploads import Submission
+from codwoe_kit.tracks.words import FROM_RANKS
 
 
 def with_vocabulary(
@@ -35,14 +36,10 @@ def with_vocabulary(
     if not {fitting, words.WORDS} & {result.target for result in scores.results}:
         raise InputError("the submission does not predict the target that the vocabulary fits")
     named = named or [*vectors.TRACK.default_metrics, vectors.L2]
-    of_words = [metric for metric in named if metric in words.FROM_RANKS] or list(words.FROM_RANKS)
-    results = []
+    of_words = [metric for metric in named if metric in FROM_RANKS] or list(FROM_RANKS)
+    of_vectors, results = [metric for metric in named if metric not in of_words], []
     for result in scores.results:
-        values = {
-            m: result.per_item[m.key]
-            for m in named
-            if m in vectors.TRACK.metrics and m in result.metrics
-        }
+        values = {m: result.per_item[m.key] for m in of_vectors if m in result.metrics}
         ranks, median = result.per_item.get(words.MEDIAN_RANK.key), words.MEDIAN_RANK
         if result.target == fitting:
             if lacking := int((rows < 0).sum()):
@@ -51,9 +48,7 @@ def with_vocabulary(
             ranks = rank_in_vocabulary(predicted[result.target], rows, matrix)
             median = replace(median, aggregate=partial(words.median_rank, absent=len(matrix)))
         if ranks is not None:
-            found = {
-                median if m.key == median.key else m: words.FROM_RANKS[m](ranks) for m in of_words
-            }
+            found = {(median if m.key == median.key else m): FROM_RANKS[m](ranks) for m in of_words}
             values |= found | {_on_common_words(m): each * common for m, each in found.items()}
         if per_item := {metric.key: each for metric, each in values.items()}:
             results.append(replace(result, per_item=per_item, metrics=list(values)))
