@@ -6,7 +6,7 @@ import json
 from codwoe_kit.cli import options
 from codwoe_kit.cli.parsing import Options
 from codwoe_kit.errors import InputError, log_note, plural, safe_excerpt
-from codwoe_kit.tracks.common.checking import check_format
+from codwoe_kit.tracks.common.uploads import check_format
 
 
 def configure(add: Options) -> None:

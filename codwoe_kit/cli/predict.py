@@ -40,15 +40,11 @@ def predict_file(
     system: str | None = None,
     words: Path | None = None,
 ) -> None:
-
     check_output(out, PREDICTIONS, [items, words or items])
     if not is_special(out):
         check_writable(out.resolve().parent)
-    source, candidates = (
-        one_source(items),
-        options.candidates_from(words, finished_manifest(model).language),
-    )
-    peek_items(source)  # a wrong file is refused before the model is opened
+    candidates = options.candidates_from(words, finished_manifest(model).language)
+    peek_items(source := one_source(items))  # a wrong file is refused before the model loads
     loaded = load_model(model, overrides, load_recipe(system) if system else None, candidates)
     predicted = loaded.predict(read_questions(source, loaded.track))
     with all_or_nothing() as outputs:

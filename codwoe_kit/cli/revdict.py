@@ -73,7 +73,6 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
-
     settings = {"device": args.device}
     if args.max_len:
         settings["max_tokens"] = str(args.max_len)

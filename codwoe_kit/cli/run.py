@@ -27,7 +27,6 @@ def configure(add: Options) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-
     task = find_task(args.task, args.lang, args.track)
     recipe = load_recipe(args.system, task.subtask, args.set)
     folder = args.out or Path("runs", task.name, recipe.name)

@@ -23,7 +23,6 @@ def configure(add: Options) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-
     task = find_task(args.task, args.lang, args.track)
     general = _settings_of("", args.set)
     runs = [
@@ -69,7 +68,6 @@ def _unknown_settings(runs: Sequence[TeamRun], general: Iterable[str]) -> set[st
 
 
 def _teams(args: argparse.Namespace, settings: Mapping[str, str]) -> list[str]:
-
     files = (path for name in (RECIPE, SYSTEM) for path in args.submissions.glob(f"[!.]*/{name}"))
     found = {path.parent.name for path in files}
     if not found:

@@ -17,7 +17,6 @@ def configure(add: Options) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-
     task = find_task(args.task, args.lang, args.track)
     recipe = load_recipe(args.system, task.subtask, args.set)
     train_model(recipe, read_training(task, args.target), args.out, overwrite=args.overwrite)

@@ -82,7 +82,7 @@ def is_archive(path: Path) -> bool:
 
 
 def list_members(archive: Path) -> list[Member]:
-    with read_errors(safe_path(archive)):
+    with read_errors(archive):
         return _in_tar(archive) if _is_tar(archive) else _in_zip(archive)
 
 
@@ -101,7 +101,7 @@ def only_member(path: Path) -> Member:
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The contents of a file, be it plain, compressed or alone in an archive."""
     member = only_member(path)
-    with read_errors(str(path)), decompress(member.path, member.opener) as stream:
+    with read_errors(path), decompress(member.path, member.opener) as stream:
         yield stream
 
 
@@ -120,7 +120,8 @@ def unpacked_size(path: PurePath, opener: Opener, most: int) -> int:
 
 
 @contextmanager
-def read_errors(name: str) -> Iterator[None]:
+def read_errors(path: object) -> Iterator[None]:
+    name = safe_path(path)
     try:
         yield
     except Exception as error:

@@ -67,13 +67,12 @@ def one_source(path: Path) -> Source:
 
 def _find(path: Path, *, links: bool) -> tuple[list[Source], list[str]]:
     """Without `links`, no JSON file may be a link out of its folder."""
-    name = safe_path(path)
-    with archives.read_errors(name):
+    with archives.read_errors(path):
         if path.is_dir():
             return _json_among(_in_folder(path, links), path)
         if archives.is_archive(path):
             return _json_among(archives.list_members(path), path)
-        return [Source(name, path, path.stat().st_size, opener_of(path))], []
+        return [Source(safe_path(path), path, path.stat().st_size, opener_of(path))], []
 
 
 def _in_folder(folder: Path, links: bool) -> list[Member]:

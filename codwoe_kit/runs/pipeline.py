@@ -36,6 +36,7 @@ class Run:
     note: str
 
     def as_json(self) -> dict[str, object]:
+        """The stored format calls any track's reference the mean vector."""
         more = {"split": self.split, "mean_vector": dict(self.reference), "note": self.note}
         return as_json(self.scores) | more
 

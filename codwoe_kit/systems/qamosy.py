@@ -67,9 +67,8 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
 
 
 def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Predictor:
-    encoder = SentenceEncoder(
-        str((folder / _ENCODER).resolve()), settings.max_tokens, settings.device
-    )
+    saved = str((folder / _ENCODER).resolve())
+    encoder = SentenceEncoder(saved, settings.max_tokens, settings.device)
     width = encoder([""]).shape[1]
     networks = {}
     for target in dimensions:

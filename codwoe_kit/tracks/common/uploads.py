@@ -2,21 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import UploadError, collecting, listed, quoted, safe_excerpt, safe_path
+from codwoe_kit.errors import InputError, UploadError, collecting, listed, quoted, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.archives import read_errors
-from codwoe_kit.files.items.entries import VECTORS, Entries, outline
+from codwoe_kit.files.items.entries import VECTORS, Entries, checked_entries, outline
 from codwoe_kit.files.items.in_memory import Columns, Items, items_from_memory
 from codwoe_kit.files.items.size_precheck import holds_too_many_values
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
-from codwoe_kit.files.sources import find_upload
+from codwoe_kit.files.sources import PathLike, find_upload
 from codwoe_kit.files.split_names import split_named
-from codwoe_kit.tracks import TRACKS, track_of
+from codwoe_kit.tracks import TRACKS, scoring_tracks, track_of
 from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.splits import SECRET_TEXTS, peek_split
+from codwoe_kit.tracks.common.tasks import find_tests
 
 _ANSWER_TEXTS = [track.answer_key for track in TRACKS.values() if track.answer_key != VECTORS]
 
@@ -50,9 +52,35 @@ class Submission:
     """The files and keys that were passed over, and why."""
 
 
+def check_format(submission: PathLike, test: PathLike | None = None) -> Submission:
+    """Return the submission as it is understood, or raise `InputError` with every cause.
+
+    `test` is the task's folder, or the file that the submission answers. The targets and their
+    lengths come from that file, or from the gold or the training file beside it.
+    """
+    upload = read_upload(Path(submission))
+    if test is None:
+        return check_upload(upload)
+    expected: dict[str, Expected] = {}
+    notes = list(upload.notes)
+    for source, example in find_tests(Path(test)):
+        items = read_unchecked(source, SECRET_TEXTS)
+        ids, like = checked_entries(items, {}).ids, outline(items)
+        if split_named(example.name) == "train":
+            like = peek_split(example)
+        elif example is not source:  # the gold, where every item may need a secret text
+            like = outline(read_unchecked(example, SECRET_TEXTS))
+        if items.language in expected:
+            raise InputError(f"{test}: holds two test files for '{items.language}'; name one")
+        expected[items.language] = Expected(ids, scoring_tracks(like), like.dimensions, source.name)
+        if not expected[items.language].tracks:
+            notes.append(f"only ids are checked: no training file lies beside {source.name}")
+    return check_upload(replace(upload, notes=notes), expected)
+
+
 def read_upload(path: Path) -> Upload:
     """One with no readable file is refused."""
-    with read_errors(safe_path(path)):
+    with read_errors(path):
         path.stat()  # a mistyped path is no verdict on any upload
     files: list[UncheckedItems] = []
     unreadable: list[str] = []
