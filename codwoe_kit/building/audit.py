@@ -11,14 +11,14 @@ import numpy as np
 
 from codwoe_kit.building.headword_forms import find_headword
 from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, vector_keys
+from codwoe_kit.building.subtasks import Split, read_splits
 from codwoe_kit.errors import EXAMPLES, listed
-from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries, outline, read_entries
+from codwoe_kit.files.items.entries import Entries, outline
 from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.tracks.common.tasks import Task
 
 ENTRY = "headword and gloss"
 """What two items share if one is a copy of the other."""
-_TEXTS = (*HEADWORD_KEYS, "gloss", "step")
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,11 @@ class Audit:
 
 
 def audit_task(task: Task) -> Audit:
-    sources = {"train": task.train, "dev": task.dev, "test": task.gold or task.test}
-    splits = {name: read_entries(source, _TEXTS) for name, source in sources.items() if source}
+    return audit_splits(task, read_splits(task))
+
+
+def audit_splits(task: Task, parts: Sequence[Split]) -> Audit:
+    splits = {split.name: split.entries for split in parts}
     audit = Audit({name: len(entries) for name, entries in splits.items()})
     gloss_language = "en" if task.cross_lingual else task.language
     keys = _keys(splits, task.language, gloss_language)
