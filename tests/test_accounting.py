@@ -185,7 +185,7 @@ def test_a_run_and_a_board_have_one_mean_vector(codwoe, board):
     codwoe("run", "uwb", "--task", task, "--team", "us", "--target", "sgns")
     shown = board("submissions", "--gold", task)["rows"]["mean vector"]["scores"]
     assert read("runs/task/uwb/scores.json")["mean_vector"] == {
-        f"{metric}_ar_sgns": value for metric, value in shown.items()
+        f"{metric}_ar_sgns": value for metric, value in shown.items() if metric != "rnk_centred"
     }
 
 
@@ -264,9 +264,9 @@ def test_ranks_show_the_decimals_that_order_them(board):
 @pytest.mark.parametrize(
     "line",
     [
-        "data build --dictionary a --dictionary b --lang en --words-only --out x",
-        "bundle --task a --task b --out x.zip",
-        "score up.json --gold a --gold b",
+        "data build --dictionary d --lang a --lang b --words-only --out x",
+        "bundle --task t --title a --title b --out x.zip",
+        "score up.json --gold g --report a --report b",
         "leaderboard teams --gold t --out a --out=b",
         "lookup pet --index x --pos a --pos b",
     ],
@@ -313,7 +313,7 @@ def test_a_zip_given_as_the_teams_folder_is_explained(codwoe):
     outcome = codwoe(
         "leaderboard", write_zip("x.zip", {"a.json": GOLD}), "--gold", write("g.json", GOLD)
     )
-    assert "x.zip: is one file, but with --gold this takes a folder" in outcome.err
+    assert "Unpack a zip of teams' folders first" in outcome.err
 
 
 @pytest.mark.skipif(cores_to_fork_on() < 2, reason="workers need two cores")

@@ -135,7 +135,7 @@ def test_no_test_gold_reaches_a_participant(codwoe):
     assert (shown("dev", readable), b"WORDdev" in readable) == (20, True)  # so the search works
     assert (shown("test", readable), b"WORDtest" in readable) == (0, False)
     assert (b"GLOSSdev" in readable, b"GLOSStest" in readable) == (True, False)
-    assert b"ar.45" not in unpacked(Path("bundle/practice/starting_kit.zip").read_bytes())
+    assert b"ar.47" not in unpacked(Path("bundle/practice/starting_kit.zip").read_bytes())
     assert b"GLOSStest" in unpacked(Path("b.test-inputs.zip").read_bytes())
     assert shown("test", unpacked(Path("b.test-inputs.zip").read_bytes())) == 0
     assert shown("test", unpacked(private.read_bytes())) == 20
@@ -207,14 +207,17 @@ def test_each_score_of_the_detailed_results_stands_under_its_heading(browser):
     page = browser.new_page()
     page.goto(Path("out/detailed_results.html").resolve().as_uri())
     shown = {}
-    for row in page.locator("tr").all():
-        if titles := row.locator("th").all_text_contents():
-            heading = titles
-        else:
-            language, target, *values = row.locator("td").all_text_contents()
-            shown[language, target] = dict(zip(heading[2:], map(float, values), strict=True))
+    for table in page.locator("table").all():
+        cells = dict(
+            zip(*(table.locator(tag).all_text_contents() for tag in ("th", "td")), strict=True)
+        )
+        key = cells.pop("lang"), cells.pop("target")
+        shown[key] = {title: float(text) for title, text in cells.items()}
     assert shown["fr", "sgns"]["cosine (+)"] == shown["fr", "words"]["median rank (-)"] == 1
     assert len(shown) == 4
+    phone = browser.new_page(viewport={"width": 360, "height": 700}, is_mobile=True)
+    phone.goto(page.url)
+    assert phone.evaluate("[innerWidth, document.documentElement.scrollWidth]") == [360, 360]
 
 
 def test_what_the_unpacker_does_not_check(bundle):

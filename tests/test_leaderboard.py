@@ -13,6 +13,8 @@ from codwoe_kit import score
 from codwoe_kit.leaderboard.score_tables import read_scores
 from tests.support import NAMES, SHARED, TINY, items, read, write, write_teams
 
+ON_BOARDS = ["rnk", "rnk_centred", "MSE", "cos", "precision_at_1", "precision_at_10"]
+
 
 @pytest.fixture
 def board(codwoe):
@@ -52,7 +54,10 @@ def test_the_ksaa_rule(board, teams):
         "cheat": 7,
     }
     assert list(places(result, "sgns").items()) == [*expected.items(), ("mean vector", None)]
-    rows, scores = rows_of(result, "sgns"), score("teams/first/run10.json", "gold.json")
+    rows, scores = (
+        rows_of(result, "sgns"),
+        score("teams/first/run10.json", "gold.json", metrics=ON_BOARDS),
+    )
     assert rows["first"]["upload"] == "run10.json"
     assert rows["first"]["scores"] == scores.results[1].means
     assert result["signature"] == scores.signature
@@ -122,7 +127,7 @@ def test_large_uploads_get_the_same_scores_from_workers(board):
     paths = [write(f"teams/t{n}/a.json", items(900 - n // 3, seed=n, sgns=700)) for n in range(4)]
     result = board("teams", "--gold", "gold.json")
     for n, path in enumerate(paths[:3]):
-        expected = score(path, "gold.json").results[0].means
+        expected = score(path, "gold.json", metrics=ON_BOARDS).results[0].means
         assert rows_of(result, "sgns")[f"t{n}"]["scores"] == pytest.approx(expected, abs=1e-12)
     assert [each["team"] for each in result["refused"]] == ["t3"]
 

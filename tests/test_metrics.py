@@ -131,7 +131,7 @@ def oracle():
 def test_equals_the_reference_scorer_on_ties(oracle, seed):
     predicted, gold = tied_case(seed)
     found = result(predicted, gold).means
-    del found["rnk_strict"], found["L2"]
+    del found["rnk_strict"], found["L2"], found["rnk_centred"]
     assert found == pytest.approx(oracle.metrics(predicted, gold), abs=1e-9)
 
 

@@ -127,7 +127,7 @@ def test_a_track_in_one_module_works_in_every_command():
     write("mine/system.py", SYSTEM)
     done = kit("run", "mine", "--task", "task", "--track", "spelling", "--team", "mine")
     assert re.search(r"all e +en +spelling +40 +0\.0", done.stdout), done.stderr
-    assert "is of another track" in kit("run", "mean-vectors", "--task", "task").stderr
+    assert "is of the track 'spelling'" in kit("run", "mean-vectors", "--task", "task").stderr
 
     right = only(gold, "id", "spelling")
     uploads = {

@@ -149,7 +149,7 @@ def test_all_four_agree(codwoe, edition, upload):
         f"{metric}_ar_{each['target']}": value
         for each in board["uploads"]
         for metric, value in each["scores"].items()
-        if each["team"] == str(number)
+        if each["team"] == str(number) and metric != "rnk_centred"
     }
     assert scores or str(number) in [
         each["team"] for each in board["refused"] + board.get("passed_over", [])

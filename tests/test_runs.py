@@ -15,6 +15,7 @@ def test_run_leaves_a_model_an_upload_and_scores(codwoe, toy_task):
     assert {path.name for path in Path("r").glob("[!.]*")} == {
         "model",
         "predictions.json",
+        "dev.predictions.json",
         "submission.zip",
         "scores.json",
     }

@@ -139,19 +139,19 @@ def test_the_second_process_hands_over_the_gold_or_its_refusal(monkeypatch):
 
     def load_gold(path):
         read_here.append(path)  # a child's list is its own
-        if os.getpid() != parent and path.name == "dies.json":
+        if os.getpid() != parent and path[0].name == "dies.json":
             os._exit(9)
         return real(path)
 
     monkeypatch.setattr(parallel_read, "load_gold", load_gold)
     monkeypatch.setattr(parallel_read, "_worthwhile", lambda gold: True)
     upload = Path("res/up.json")
-    _, gold = parallel_read.read_files(upload, Path("ref"))
+    _, gold = parallel_read.read_files(upload, [Path("ref")])
     assert score(upload, gold) == score(upload, "ref")
     assert not gold.entries["ar"].vectors["sgns"].flags.writeable  # mapped, not read or copied
     with pytest.raises(GoldError, match="holds no items"):
-        parallel_read.read_files(upload, write("broken.json", []))
+        parallel_read.read_files(upload, [write("broken.json", [])])
     assert read_here == []
 
-    _, gold = parallel_read.read_files(upload, dies := write("dies.json", items()))
-    assert (read_here, score(upload, gold)) == ([dies], score(upload, "ref"))
+    _, gold = parallel_read.read_files(upload, [dies := write("dies.json", items())])
+    assert (read_here, score(upload, gold)) == ([[dies]], score(upload, "ref"))

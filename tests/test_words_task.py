@@ -131,7 +131,7 @@ def test_metrics_choose_among_word_scores_too(codwoe):
         "ACC_at_10,cos": {"acc_at_10_en_words": 0.5, "cos_en_sgns": 1},
     }.items():
         assert json.loads(codwoe(*line, "--metrics", chosen).out)["scores"] == expected
-    assert len(json.loads(codwoe(*line, "--metrics", "all").out)["scores"]) == 11
+    assert len(json.loads(codwoe(*line, "--metrics", "all").out)["scores"]) == 12
     assert score({"words": [["a"], ["a", "b"]]}, gold)["median_rank_en_words"] == 0.5
     with pytest.raises(InputError, match="no chosen metric scores ranked words"):
         score(only(upload, "id", "words"), gold, metrics=["rnk"])

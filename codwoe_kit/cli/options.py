@@ -1,18 +1,26 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from codwoe_kit.arabic.word_keys import distinct_words
 from codwoe_kit.cli.parsing import Options, note_unused
 from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.scoring.vocabulary import COMMON, Vocabulary, load_vocabulary
-from codwoe_kit.tracks.common.tasks import SUBTASKS
+from codwoe_kit.tracks.common.tasks import SUBTASKS, Task, find_tasks
 
 
 def add_task_choice(add: Options) -> None:
     add.text("--lang", "the language, where the folder holds several tasks")
     add.choice("--track", SUBTASKS, "the track, likewise")
+
+
+def tasks_from(folders: Sequence[Path], args: argparse.Namespace) -> list[Task]:
+    """All that the folders hold, less those that --lang and --track rule out."""
+    return [
+        task for each in dict.fromkeys(folders) for task in find_tasks(each, args.lang, args.track)
+    ]
 
 
 def add_json(add: Options) -> None:

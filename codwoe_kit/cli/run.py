@@ -53,8 +53,9 @@ def execute(args: argparse.Namespace) -> None:
     print(f"\nScores on {result.split}{reason}:\n")
     wording, first = recipe.track.wording, recipe.track.deciding[0]
     print(as_table({recipe.name: result.scores, wording.reference: result.reference}))
+    print(f"\nThe {wording.reference} row {wording.reference_does}.")
     if result.note:
-        print(f"\n{recipe.name}: {result.note}")
+        print(f"{recipe.name}: {result.note}")
     print(f"\nUpload: {upload} (answers {splits.items.source})", flush=True)
     given = quote(str(args.task))
     where = f"--task {given}"

@@ -28,7 +28,7 @@ def configure(add: Options) -> None:
     what, gold = add.one_of(required=True), add.one_of()
     what.path("submission SUBMISSION", "file, folder or zip", nargs="?")
     what.path("--submission_path", "the 2024 kit's name for it")
-    gold.path("--gold", "a gold file, or a folder that holds it")
+    gold.many("--gold", "a gold file or a folder that holds it; one for each subtask", type=path)
     gold.path("--reference_files_dir GOLD", "the official kits' --gold, which writes scores.txt")
     add.text("--output_file|--output-file FILE", "also write the scores to this file or folder")
     usual = f"(default: all but {listed(key for key, each in METRICS.items() if not each.default)})"
@@ -41,17 +41,17 @@ def configure(add: Options) -> None:
 
 def execute(args: argparse.Namespace) -> None:
     submission = args.submission or args.submission_path
-    gold = args.gold or args.reference_files_dir or _OFFICIAL_GOLD
-    if gold is _OFFICIAL_GOLD and not gold.exists():
+    gold = args.gold or [args.reference_files_dir or _OFFICIAL_GOLD]
+    if gold[0] is _OFFICIAL_GOLD and not _OFFICIAL_GOLD.exists():
         args.usage_error("the following arguments are required: --gold")
     output = None if args.gold else _OFFICIAL_OUTPUT
     if args.output_file:
         output = path(args.output_file)
         if output.is_dir() or args.output_file.endswith("/"):
             output /= _OFFICIAL_OUTPUT
-    inputs = [submission, gold, *filter(None, [args.vocabulary])]
+    inputs = [submission, *gold, *filter(None, [args.vocabulary])]
     if output:
-        check_output(output, SCORES_FILE, chain(inputs, _data_in(submission), _data_in(gold)))
+        check_output(output, SCORES_FILE, chain(inputs, *map(_data_in, [submission, *gold])))
     if args.report:
         from codwoe_kit.leaderboard.error_report import ERROR_REPORT, error_report
 
@@ -61,7 +61,7 @@ def execute(args: argparse.Namespace) -> None:
     try:
         checked, prepared = read_files(submission, gold, lambda: import_module("tabulate"))
     except UploadError:
-        if output and gold.exists() and (not args.vocabulary or args.vocabulary.exists()):
+        if output and all(each.exists() for each in inputs):
             remove_scores(output)
         raise
     scores = score_checked(checked, prepared, args.metrics, options.vocabulary_from(args))
@@ -69,11 +69,11 @@ def execute(args: argparse.Namespace) -> None:
         report = json.dumps(as_json(scores, args.by), indent=1)
     else:
         report = as_table({"": scores}, args.by)
-    for entries in prepared.entries.values() if gold.is_dir() else ():
+    for entries in prepared.entries.values() if all(map(Path.is_dir, gold)) else ():
         if split_named(entries.source) == "dev":
-            log_note(f"scored on {entries.source}, since {gold} holds no test gold")
+            log_note(f"scored on {entries.source}, since its folder holds no test gold")
     for note in scores.notes:
-        log_note(f"{note}")
+        log_note(note)
     with all_or_nothing() as outputs:
         if output:
             write_scores(outputs.draft(output, SCORES_FILE), scores)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
 from codwoe_kit.errors import InputError, listed, safe_excerpt, safe_path
 from codwoe_kit.files import archives, limits
@@ -116,3 +116,10 @@ def _json_among(members: list[Member], container: Path) -> tuple[list[Source], l
     if unread := sorted(path for path in others if path.name != _CODALABS_OWN):
         notes.append(f"{name}: only its .json files are read, not {listed(unread)}")
     return sources, notes
+
+
+def as_paths(given: Any) -> list[Path]:
+    """Of one path or a list of them. Empty for anything else."""
+    some = given if isinstance(given, list | tuple) else [given]
+    are_paths = all(isinstance(each, str | os.PathLike) for each in some)
+    return list(dict.fromkeys(map(Path, some))) if are_paths else []

@@ -1,30 +1,33 @@
-"""Writes a task as a competition bundle for Codabench, and its test inputs beside that."""
+"""Writes tasks as one competition bundle for Codabench, and their test inputs beside that."""
 
 import io
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from codwoe_kit.errors import InputError
-from codwoe_kit.files.candidates import CANDIDATES_FILE, candidates_as_json, read_candidates
-from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.files.items.writing import copy_items, dump_entries
+from codwoe_kit.files.items.writing import dump_entries
 from codwoe_kit.files.output.atomic import naming_full_disk
 from codwoe_kit.files.output.ownership import NEW_FILE, all_or_nothing
-from codwoe_kit.hosting.competition import PAGES, PHASES, Competition, describe
+from codwoe_kit.hosting.competition import PAGES, Competition, describe
+from codwoe_kit.hosting.subtasks import Subtask
+from codwoe_kit.hosting.wheel import WHEEL, wheel_files
+from codwoe_kit.leaderboard.text_tables import Cell, Heading, TextTable, escape_markdown
+from codwoe_kit.scoring.report import score_rows
+from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.shipped import PACKAGE, shipped
-from codwoe_kit.tracks import scoring_tracks, track_of
 from codwoe_kit.tracks.common.gold import Gold
-from codwoe_kit.tracks.common.splits import read_split
-from codwoe_kit.tracks.common.tasks import Task
+from codwoe_kit.tracks.common.scoring import score, score_checked
+from codwoe_kit.tracks.common.uploads import Submission
 
 _PAGES = Path(__file__).with_name("pages")
 _PROGRAM = ["*.py", "arabic/*.py", "files/**/*.py", "scoring/*.py", "tracks/**/*.py"]
@@ -40,52 +43,50 @@ def test_inputs_beside(bundle: Path) -> Path:
 
 
 def write_bundle(
-    task: Task, competition: Competition, out: Path, *, terms: str | None, logo: Path | None
+    subtasks: Sequence[Subtask],
+    competition: Competition,
+    out: Path,
+    baselines: Sequence[tuple[str, Path]],
 ) -> None:
-    if task.dev is None or task.gold is None:
-        raise InputError(f"{task.train.name}: a bundle needs dev and the test gold beside it")
-    track = task.track
-    train, dev, test = (read_split(s, (), track.public) for s in (task.train, task.dev, task.gold))
-    _check_splits(train, dev, test)
-    targets = track.targets(test.dimensions)
-    secret = [key for each in scoring_tracks(test) for key in each.secret]
-    reference = track.reference(train, len(dev))
-    sample = dev.with_columns({target: reference[target] for target in targets})
-    public: dict[str, Any] = {
-        f"{name}.json": partial(copy_items, source, split)
-        for name, source, split in (("train", task.train, train), ("dev", task.dev, dev))
-    }
-    if track.candidates:
-        listed = read_candidates(task.candidates) or track.candidates([train, dev, test])
-        public[CANDIDATES_FILE] = candidates_as_json(listed)
-    logo_name = f"logo{logo.suffix.lower() if logo else '.png'}"
-    description = describe(competition, track, task.language, targets, logo_name)
+    """`baselines` are names, each with its predictions for a dev split."""
+    logo = competition.logo or _PAGES / "logo.png"
+    logo_name = f"logo{logo.suffix.lower()}"
+    samples = {f"{each.folder}predictions.json": each.sample for each in subtasks}
     loader = PackageLoader(__package__, "pages")
     texts = Environment(loader=loader, undefined=StrictUndefined, keep_trailing_newline=True)
-    texts.globals.update(task=task, competition=competition, train=train, dev=dev, test=test)
-    texts.globals.update(track=track, wording=track.wording, targets=targets)
+    texts.trim_blocks, texts.filters["text"] = True, escape_markdown
+    texts.globals.update(competition=competition, subtasks=subtasks, several=len(subtasks) > 1)
+    texts.globals.update(tracks=list(dict.fromkeys(each.track for each in subtasks)), wheel=WHEEL)
+    texts.globals.update(dev_scores=_dev_scores(subtasks, baselines))
 
     def page(name: str) -> str:
         return texts.get_template(name).render()
 
+    description = describe(competition, subtasks, logo_name)
     bundle: _Members = {
         "competition.yaml": yaml.safe_dump(description, sort_keys=False),
-        logo_name: logo or _PAGES / "logo.png",
-        "pages/terms.md": terms or page("terms.md"),
+        logo_name: logo,
+        "pages/terms.md": competition.terms or page("terms.md"),
         **{f"pages/{name}.md": page(f"{name}.md") for name in map(str.lower, PAGES)},
         "scoring_program.zip": dict(program_files()),
-        "practice/public_data.zip": public,
+        "practice/public_data.zip": {k: v for s in subtasks for k, v in s.public_files().items()},
         "practice/starting_kit.zip": {
             "README.md": page("starting_kit.md"),
-            "make_upload.py": page("make_upload.py.jinja"),
-            "sample_upload.zip": {"predictions.json": partial(dump_entries, sample)},
+            **{name: page(f"{name}.jinja") for name in ("make_upload.py", "score_dev.py")},
+            "sample_upload.zip": {name: partial(dump_entries, s) for name, s in samples.items()},
+            WHEEL: wheel_files(),
         },
-        **{
-            f"{phase}/reference_data.zip": {"gold.json": partial(dump_entries, split.only(secret))}
-            for phase, split in zip(PHASES, (dev, test), strict=True)
+        "practice/reference_data.zip": {
+            f"{s.folder}gold.json": s.secret_file(s.dev) for s in subtasks
+        },
+        "test/reference_data.zip": {
+            f"{s.folder}gold.json": s.secret_file(s.test) for s in subtasks
         },
     }
-    questions = {"test.json": partial(dump_entries, test.only(track.public))}
+    questions = {
+        f"{each.folder}test.json": partial(dump_entries, each.test.only(each.track.public))
+        for each in subtasks
+    }
     zips = {out: bundle, test_inputs_beside(out): questions}
 
     # The work is done in files without a name, of which a kill leaves nothing.
@@ -99,15 +100,21 @@ def write_bundle(
                 shutil.copyfileobj(file, draft)
 
 
-def _check_splits(train: Entries, dev: Entries, test: Entries) -> None:
-    for split in (dev, test):
-        Gold([split])
-    for public in (train, dev):
-        alike = public.language == test.language and track_of(public) is track_of(test)
-        if not alike or test.dimensions.items() - public.dimensions.items():
-            raise InputError(
-                f"{public.source} and {test.source}: their language, track or targets differ"
-            )
+def _dev_scores(subtasks: Sequence[Subtask], baselines: Sequence[tuple[str, Path]]) -> list[str]:
+    """As Markdown tables: the baselines', and the sample upload's."""
+    places = (f"{each.test.part}/dev.json" for each in subtasks)  # their folders name them
+    gold = Gold(replace(s.dev, source=place) for s, place in zip(subtasks, places, strict=True))
+    samples = [replace(s.sample, subtask=s.test.subtask) for s in subtasks]
+    results: dict[str, list[Result]] = defaultdict(list)
+    for name, path in baselines:
+        results[name] += score(path, gold).results
+    results["sample upload"] += score_checked(Submission(samples, ()), gold).results
+    scores = {name: Scores(each, "", ()) for name, each in results.items()}
+    tables = []
+    for _, rows in score_rows(scores, "system"):
+        cells = [list(map(Cell, row.values())) for row in rows]
+        tables.append(TextTable(list(map(Heading, rows[0])), cells).as_markdown())
+    return tables
 
 
 def program_files() -> Iterator[tuple[str, Path]]:

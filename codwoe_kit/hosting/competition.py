@@ -1,12 +1,13 @@
 """Describes a competition as Codabench's `competition.yaml` does."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Any
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.hosting.subtasks import Subtask
 
 IMAGE = "codalab/codalab-legacy:py312"
 PAGES = ("Overview", "Data", "Evaluation")
@@ -25,6 +26,8 @@ class Competition:
     """The last day of the test phase."""
     test_uploads: int = 1
     """Above 1, a team can delete an earlier upload to regain it, and so upload without limit."""
+    terms: str | None = None
+    logo: Path | None = None
 
     def __post_init__(self) -> None:
         if not self.start < self.test_start <= self.end:
@@ -36,9 +39,7 @@ class Competition:
             raise InputError(f"the title must have 1 to {_LONGEST_TITLE} characters")
 
 
-def describe(
-    competition: Competition, track: Track, language: str, targets: Collection[str], logo: str
-) -> dict[str, Any]:
+def describe(competition: Competition, subtasks: Sequence[Subtask], logo: str) -> dict[str, Any]:
     practice = {
         "description": "Scored on the dev split, whose answers are public. It does not count.",
         "start": f"{competition.start} 00:00:00",
@@ -59,7 +60,7 @@ def describe(
     return {
         "version": 2,
         "title": competition.title,
-        "description": track.wording.task,
+        "description": " ".join(dict.fromkeys(each.track.wording.task for each in subtasks)),
         "image": logo,
         "terms": "pages/terms.md",
         "docker_image": IMAGE,
@@ -92,30 +93,36 @@ def describe(
                 "hidden": True,
                 "submission_rule": "Force_Last",
                 "primary_index": 0,
-                "columns": _columns(track, language, targets),
+                "columns": _columns(subtasks),
             }
         ],
     }
 
 
-def _columns(track: Track, language: str, targets: Collection[str]) -> list[dict[str, Any]]:
-    columns: list[dict[str, Any]] = [
-        {
-            "title": f"{metric.title} ({language} {target})",
-            "key": f"{metric.key}_{language}_{target}",
-            "sorting": "asc" if metric.lower_is_better else "desc",
-        }
-        for metric in dict.fromkeys([*track.deciding, *track.default_metrics])
-        for target in targets
-    ]
-    if long := [column["key"] for column in columns if len(column["key"]) > _LONGEST_KEY]:
+def _columns(subtasks: Sequence[Subtask]) -> list[dict[str, Any]]:
+    columns: list[dict[str, Any]] = []
+    for subtask in subtasks:
+        track, part, targets = subtask.track, subtask.test.part, subtask.targets
+        own = [
+            {
+                "title": f"{metric.title} ({part} {target})",
+                "key": f"{metric.key}_{part}_{target}",
+                "sorting": "asc" if metric.lower_is_better else "desc",
+            }
+            for metric in dict.fromkeys([*track.deciding, *track.default_metrics])
+            for target in targets
+        ]
+        if len(targets) > 1:  # a first column that an upload of any one target fills
+            first, start = track.deciding[0], len(columns) + 1
+            title = f"best {first.title} {part if subtasks[1:] else ''}".strip()
+            best = own[0] | {"title": title, "key": title.replace(" ", "_")}
+            best["computation"] = "min" if first.lower_is_better else "max"
+            indexes = [str(start + n) for n in range(len(targets))]
+            columns.append(best | {"computation_indexes": indexes})
+        columns += own
+    if long := [c["key"] for c in columns if max(len(c["key"]), len(c["title"])) > _LONGEST_KEY]:
         raise InputError(
             f"Codabench allows {_LONGEST_KEY} characters in a score's key, which '{long[-1]}' "
-            "exceeds; give the target a shorter name"
+            "exceeds; give the target, or a subtask's folder, a shorter name"
         )
-    if len(targets) > 1:  # a first column that an upload of any one target fills
-        first, indexes = track.deciding[0], [str(n) for n in range(1, len(targets) + 1)]
-        best = {"title": f"best {first.title}", "key": f"best_{first.title.replace(' ', '_')}"}
-        how = {"computation": "min" if first.lower_is_better else "max"}
-        columns.insert(0, columns[0] | best | how | {"computation_indexes": indexes})
     return [column | {"index": index, "precision": 6} for index, column in enumerate(columns)]

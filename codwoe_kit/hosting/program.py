@@ -5,7 +5,7 @@ but the reasons for a refusal.
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
@@ -23,18 +23,21 @@ _SCORES, _DETAILS = ("scores.json", "scores.txt"), "detailed_results.html"
 _REPORT = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Scores</title>
 <style>
-body {{ font: 1rem system-ui, sans-serif }} table {{ border-collapse: collapse; margin: 1rem 0 }}
-th, td {{ padding: .4rem .8rem; text-align: right; border-bottom: 1px solid #ccc }}
+body {{ font: 1rem system-ui, sans-serif; overflow-wrap: anywhere }}
+table {{ display: inline-table; border-collapse: collapse; margin: 0 1.5rem 1.5rem 0 }}
+th, td {{ padding: .4rem .8rem; text-align: left; border-bottom: 1px solid #ccc }}
 </style>
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <h1>Scores</h1>
 {tables}
-<p>Teams are ordered by {track.order}. {track.wording.caveat}</p>
+<p>(-) means that lower is better, and (+) that higher is.
+Teams are ordered by {track.order}. {track.wording.caveat}</p>
 {notes}
 <p>Signature: <code>{signature}</code></p>
 </html>
 """
 _DETAILED_RESULTS = Purpose(
-    "a platform's report", lambda path: path.read_bytes().startswith(_REPORT[:80].encode())
+    "a platform's report", lambda path: path.read_bytes().startswith(_REPORT[:70].encode())
 )
 
 
@@ -45,9 +48,9 @@ def main(argv: Sequence[str]) -> int:
         return 2
     source, output = map(Path, argv)
     try:
-        submission, gold = read_files(source / "res", source / "ref")
+        submission, gold = read_files(source / "res", [source / "ref"])
         scores = score_checked(submission, gold)
-        report = _report(scores, gold.tracks[submission.files[0].language][0])
+        report = _report(scores, gold.tracks[submission.files[0].part][0])
         with all_or_nothing() as outputs:
             write_text(outputs.draft(output / _DETAILS, _DETAILED_RESULTS), report)
             for name in _SCORES:
@@ -69,12 +72,14 @@ def main(argv: Sequence[str]) -> int:
 
 def _report(scores: Scores, track: Track) -> str:
     text = "\n".join(
-        f"<table>{_row('th', rows[0])}{''.join(_row('td', row.values()) for row in rows)}</table>"
+        f"<table>{''.join(_row(*pair) for pair in row.items())}</table>"
         for _, rows in score_rows({"": scores})
+        for row in rows
     )
     notes = "".join(f"<p>Note: {escape(note)}</p>" for note in scores.notes)
     return _REPORT.format(track=track, tables=text, notes=notes, signature=escape(scores.signature))
 
 
-def _row(tag: str, cells: Iterable[str]) -> str:
-    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+def _row(title: str, value: str) -> str:
+    """A row for each score, so that the page fits a phone."""
+    return f"<tr><th>{escape(title)}</th><td>{escape(value)}</td></tr>"

@@ -47,12 +47,12 @@ ERROR_REPORT = Purpose("an error report", _is_report, suffixes=(".html", ".htm")
 
 
 def error_report(submission: Submission, gold: Gold, scores: Scores) -> str:
-    results = {(result.language, result.target): result for result in scores.results}
+    results = {(result.part, result.target): result for result in scores.results}
     sections = [
-        _section(file, gold.entries[file.language], results[file.language, target])
+        _section(file, gold.entries[file.part], results[file.part, target])
         for file in submission.files
         for target in file.columns
-        if (file.language, target) in results
+        if (file.part, target) in results
     ]
     return render("error_report.html", sections=sections, signature=scores.signature)
 
@@ -82,11 +82,11 @@ def _section(file: Entries, truth: Entries, result: Result) -> Section:
         counts = np.histogram(ranks, [*_RANK_EDGES, np.inf])[0].tolist()
         caption = "Items by their word's rank, from 0. The last bar holds all beyond."
         plots.append(Histogram(counts, list(map(str, _RANK_EDGES)), caption))
-    tables["Worst words"] = [
+    tables["Worst words" if any(truth.headwords) else "Worst items"] = [
         {"word": word, "id": truth.ids[row]} | {name: each[row] for name, each in columns.items()}
         for word, row in _worst(badness, truth)
     ]
-    return Section(f"{result.language} / {result.target}", plots, tables)
+    return Section(f"{result.part} / {result.target}", plots, tables)
 
 
 def _losses(losses: Floats) -> Histogram:

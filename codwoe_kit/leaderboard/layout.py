@@ -2,66 +2,86 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from codwoe_kit.errors import safe_excerpt
 from codwoe_kit.leaderboard.board import Board, Row, Table
 from codwoe_kit.leaderboard.scored_uploads import Refusal
+from codwoe_kit.leaderboard.summary import in_words
+from codwoe_kit.leaderboard.text_tables import BOUGHT, MARK, Cell, Heading, TextTable
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.statistics import ALPHA, RESAMPLES
-from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS
-from codwoe_kit.tracks.common.interface import Track
-
-MARK = "*"
-BOUGHT = "†"
+from codwoe_kit.tracks import DEFAULT_TRACK
 
 _MOST_DIGITS = 12
 
 
 @dataclass(frozen=True)
-class Cell:
-    text: str
-    value: float | None = None
-    interval: str = ""
-    mark: str = ""
-
-
-@dataclass(frozen=True)
 class Column:
-    title: str
+    heading: Heading
     cell: Callable[[Row], Cell]
-    numeric: bool = False
-    lower_is_better: bool | None = None
     minor: bool = False
     """Left out where room is short."""
 
 
 def columns_of(table: Table) -> list[Column]:
     """Only those that some row fills."""
-    track = TRACKS[table.track]
-    scores = [
+    track = table.rules
+    first, *scores = (
         Column(
-            metric.title,
+            Heading(metric.title, True, metric.lower_is_better),
             partial(_score, metric.key, _digits(table, metric), metric == track.deciding[0]),
-            numeric=True,
-            lower_is_better=metric.lower_is_better,
-            minor=metric not in track.deciding,
+            minor=metric not in (*track.deciding, track.cross_check),
         )
-        for metric in dict.fromkeys([*track.deciding, *track.metrics])
-    ]
+        for metric in track.board_metrics
+    )
     columns = [
-        Column("#", lambda row: Cell(str(row.place or ""), row.place), numeric=True),
-        Column("team", lambda row: Cell(row.team)),
-        Column("mean place", _mean_place, numeric=True, lower_is_better=True),
-        scores[0],
-        Column("group", lambda row: Cell(" ".join(row.groups))),
-        Column("target", lambda row: Cell(row.target if table.overall else "")),
-        *scores[1:],
-        Column("upload", lambda row: Cell(row.upload), minor=True),
-        Column("note", lambda row: Cell(short_note(row))),
+        Column(Heading("#", True), lambda row: Cell(str(row.place or ""), row.place)),
+        Column(Heading("team"), lambda row: Cell(row.team)),
+        Column(Heading("mean place", True, True), _mean_place),
+        first,
+        Column(Heading("group"), lambda row: Cell(" ".join(row.groups))),
+        Column(Heading("target"), lambda row: Cell(row.target if table.overall else "")),
+        *scores,
+        Column(Heading("upload"), lambda row: Cell(row.upload), minor=True),
+        Column(Heading("note"), lambda row: Cell(short_note(row))),
     ]
     return columns[:2] + [c for c in columns[2:] if any(c.cell(row).text for row in table.rows)]
+
+
+def text_table(
+    table: Table, columns: Sequence[Column], with_intervals: Sequence[Metric] = ()
+) -> TextTable:
+    """Text has room for only some intervals: by default, those of the deciding metrics."""
+    titles = {metric.title for metric in with_intervals or table.rules.deciding}
+
+    def cell(column: Column, row: Row) -> Cell:
+        whole = column.cell(row)
+        return whole if column.heading.title in titles else replace(whole, bounds=())
+
+    rows = [[cell(column, row) for column in columns] for row in table.rows]
+    ruled = [number for number, row in enumerate(table.rows) if row.reference]
+    return TextTable([column.heading for column in columns], rows, ruled=ruled)
+
+
+def remarks_of(table: Table) -> list[str]:
+    return [f"{row.team}: {remark}" for row in table.rows for remark in row.remarks]
+
+
+def key_of(table: Table) -> list[str]:
+    """What the letters and marks in this table mean."""
+    track, rows = table.rules, table.rows
+    later = _titles(track.deciding[1:] or track.deciding).replace(" and ", " or ")
+    worse = f"{later} is worse than that of the {track.wording.reference} row"
+    tested = _titles(track.deciding[: track.tested]).replace(" and ", " or ")
+    letters = f"Teams that share a group letter cannot be told apart on {tested}."
+    notes = [letters] if table.p_values else []
+    if any(row.worse_than_mean for row in rows):
+        notes.append(f"{MARK} means that this {worse}.")
+    if any(row.rank_bought for row in rows):
+        notes.append(f"{BOUGHT} means that the score is from an upload whose own {worse}.")
+    return notes
 
 
 def notes_of(board: Board) -> list[str]:
@@ -81,18 +101,14 @@ def notes_of(board: Board) -> list[str]:
     if any(table.overall for table in board.tables):
         notes += ["Overall, each team stands with its better target."]
     rows = [row for table in board.tables for row in table.rows]
+    notes += dict.fromkeys(note for table in board.tables for note in key_of(table))
     if any(row.reference for row in rows):
-        unit = "words, each with all its senses" if board.resample == "words" else "items"
+        unit = first.wording.clusters if board.resample == "words" else "items"
         notes += [
-            f"Ranges are {1 - ALPHA:.0%} bootstrap intervals ({RESAMPLES:,} resamples of {unit}).",
-            "Teams that share a group letter cannot be told apart on "
-            + ", or on ".join(map(_tested_on, board.tracks))
-            + f" (paired t-tests, Holm's correction, {ALPHA:.0%} level).",
+            f"Ranges are {1 - ALPHA:.0%} bootstrap intervals ({RESAMPLES:,} resamples of {unit}). "
+            f"Differences get paired t-tests at the {ALPHA:.0%} level, with Holm's correction.",
             *(f"The {t.wording.reference} row {t.wording.reference_does}." for t in board.tracks),
-            f"{MARK} marks a score worse than that row's.",
         ]
-    if any(row.rank_bought for row in rows):
-        notes += [f"{BOUGHT} marks a score of another upload, which would itself get a {MARK}."]
     notes += [track.wording.caveat for track in board.tracks]
     cut = (f"{row.team}: {row.note}" for row in rows if row.note != short_note(row))
     return [*notes, *dict.fromkeys(f"{note.removesuffix('.')}." for note in cut)]
@@ -110,18 +126,12 @@ def short_note(row: Row) -> str:
 
 
 def _titles(metrics: Sequence[Metric]) -> str:
-    *others, last = (metric.title for metric in metrics)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def _tested_on(track: Track) -> str:
-    titles = _titles(track.deciding[: track.tested])
-    return titles if track.tested == 1 else f"the first of {titles} in which they differ"
+    return in_words([metric.title for metric in metrics])
 
 
 def _digits(table: Table, metric: Metric) -> int:
     """Enough that scores which decide the order do not look equal."""
-    if metric not in (deciding := TRACKS[table.track].deciding):
+    if metric not in (deciding := table.rules.deciding):
         return metric.decimals
     scores = [row.scores for row in table.rows if metric.key in row.scores and not row.reference]
     # A later metric decides only where the earlier ones are equal.
@@ -141,12 +151,12 @@ def _digits(table: Table, metric: Metric) -> int:
 def _score(metric: str, digits: int, leads: bool, row: Row) -> Cell:
     if (value := row.scores.get(metric)) is None:
         return Cell("")
-    bounds = [f"{bound:.{min(digits, 5)}f}" for bound in row.intervals.get(metric, ())]
-    interval = f"[{', '.join(bounds)}]" if bounds else ""
-    mark = MARK if metric in row.worse_than_mean else ""
-    if leads and row.rank_bought:
-        mark = BOUGHT
-    return Cell(f"{value:.{digits}f}", value, interval, mark)
+    mark = BOUGHT if leads and row.rank_bought else MARK if metric in row.worse_than_mean else ""
+    detail = f"place {row.places[metric]}" if metric in row.places else ""
+    if detail and row.upload != row.uploads[metric]:
+        detail += f", {row.uploads[metric]}"
+    bounds = row.intervals.get(metric, ())
+    return Cell(f"{value:.{digits}f}", value, bounds, min(digits, 5), mark, detail)
 
 
 def _mean_place(row: Row) -> Cell:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from codwoe_kit.leaderboard.board import Board
-from codwoe_kit.leaderboard.layout import columns_of, left_out, notes_of, short_note
-from codwoe_kit.tracks import TRACKS
+from codwoe_kit.leaderboard.layout import columns_of, key_of, left_out, notes_of, short_note
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def as_html(board: Board) -> str:
     return render(
         "page.html",
         board=board,
-        tracks=TRACKS,
+        key_of=key_of,
         notes=notes_of(board),
         columns_of=columns_of,
         short_note=short_note,

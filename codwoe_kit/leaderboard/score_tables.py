@@ -152,13 +152,12 @@ def _meaning(column: str, long_form: bool) -> tuple[Metric, BoardKey] | None:
     if len(found) != 1 or _NOT_A_SCORE.search(name):  # "MSE rank" is a place
         return None
     (match,) = found
-    if not (metric := _NAMES[match[0]]).default:
-        return None
+    metric = _NAMES[match[0]]
+    track = next((name for name, each in TRACKS.items() if metric in each.board_metrics), None)
     rest = re.findall(r"\w[\w.+-]*", f"{name[: match.start()]} {name[match.end() :]}")
-    if long_form and rest:
+    if not track or (long_form and rest):
         return None
     language = rest.pop(0) if len(rest) > 1 or (rest and len(rest[0]) == 2) else ""
-    track = next(name for name, each in TRACKS.items() if metric in each.metrics)
     return metric, BoardKey(language, "_".join(rest), track)
 
 
@@ -212,4 +211,4 @@ def _in_time_order(path: Path, uploads: Sequence[_Upload], column: str) -> Itera
         upload, tied = uploads[at], ties[teams[at], times[at]] > 1
         why = "is further down the table (a guess: no date or number tells)" if tied else reason
         for key, scores in upload.scores.items():
-            yield TeamScore(upload.team, upload.name, key, scores, why_later=why)
+            yield TeamScore(upload.team, upload.name, key, TRACKS[key.track], scores, why_later=why)

@@ -2,20 +2,40 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 from codwoe_kit.arabic.word_keys import plain_letters, word_key
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats, Rows
-from codwoe_kit.tracks import TRACKS
 from codwoe_kit.tracks.common.interface import Track
+
+
+class HandedIn(Protocol):
+    """A file that may be an upload, in a team's folder or in a platform's download."""
+
+    @property
+    def team_name(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def note(self) -> str: ...
+
+    def why_unused(self, refusal: str) -> str | None:
+        """For a file that is not accepted, but was never meant as an upload for this task."""
+
+    def on_disk(self) -> AbstractContextManager[Path]: ...
 
 
 class BoardKey(NamedTuple):
     """What one table is about. A table of scores may name no language or no target."""
 
     language: str
+    """With the subtask, if several have this language."""
     target: str
     track: str
 
@@ -27,15 +47,14 @@ class TeamScore:
     team: str
     upload: str
     key: BoardKey
+    track: Track
     scores: Mapping[str, float]
     per_item: Mapping[str, Floats] = field(default_factory=dict)
     note: str = ""
     why_later: str = ""
     """How it is known to follow the team's earlier entries, as in "it has a later date"."""
-
-    @property
-    def track(self) -> Track:
-        return TRACKS[self.key.track]
+    remarks: Sequence[str] = ()
+    """What the scorer passed over in it, and the team's later uploads that were refused."""
 
     def cost(self, metric: Metric) -> float:
         """A missing score never beats a real one."""
@@ -55,6 +74,14 @@ class Refusal:
 
 
 @dataclass(frozen=True)
+class FoundUploads:
+    files: list[Any]
+    """Each is `HandedIn`. A team's are in the order of their names."""
+    refused: list[Refusal]
+    passed_over: list[Refusal]
+
+
+@dataclass(frozen=True)
 class ScoredUploads:
     entries: list[TeamScore]
     """Each team's, from its first upload to its last."""
@@ -66,6 +93,8 @@ class ScoredUploads:
     """The scores of the track's do-nothing answers."""
     clusters: Mapping[BoardKey, Rows] = field(default_factory=dict)
     """For each gold item, the cluster that it is resampled in."""
+    labels: Mapping[str, Mapping[str, Sequence[str | None]]] = field(default_factory=dict)
+    """For each language or subtask, what the gold says of each item: its `step` and `pos`."""
     unscored: Sequence[str] = ()
     """The teams of a table's rows that hold no score."""
 

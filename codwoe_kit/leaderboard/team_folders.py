@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from codwoe_kit.arabic.word_keys import visible
 from codwoe_kit.errors import InputError, listed, safe_excerpt
 from codwoe_kit.files import limits
+from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
 from codwoe_kit.files.output.atomic import PARTIAL
 from codwoe_kit.files.output.ownership import RECORD
-from codwoe_kit.files.teams import NOTE, RECIPE, SYSTEM, UPLOAD
-from codwoe_kit.leaderboard.scored_uploads import Refusal
+from codwoe_kit.files.sources import SUFFIXES
+from codwoe_kit.files.teams import NOTE, RECIPE, SYSTEM, UPLOAD, is_own_file, read_note
+from codwoe_kit.leaderboard.scored_uploads import FoundUploads, Refusal
 
 _LITTER = re.compile(
     rf"__MACOSX|__pycache__|\.DS_Store|\._.*|\.git.*|\.ipynb_checkpoints|Thumbs\.db"
@@ -20,6 +23,7 @@ _LITTER = re.compile(
 )
 _FORMAT = re.compile(r"(?:\.(?:[a-z]+|bz2))+$")
 _ELSEWHERE = "seems to be another task's folder; if it is not, move its uploads out of it"
+_UPLOADS = {*SUFFIXES, *COMPRESSIONS, ".zip", ".tar", ".7z", ".rar", ".npy", ".npz"}
 _TEAMS_OWN = {NOTE, RECIPE, SYSTEM}
 _COPY_OF_A_RUN = (UPLOAD, NOTE)
 
@@ -42,17 +46,29 @@ class TeamFile:
     def team_name(self) -> str:
         return _name_of(self.team)
 
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
 
-@dataclass(frozen=True)
-class FoundUploads:
-    files: list[TeamFile]
-    """All that may be uploads. Each team's are in the natural order of their names."""
-    refused: list[Refusal]
-    passed_over: list[Refusal]
+    @property
+    def note(self) -> str:
+        return read_note(self.team, self.path)
+
+    def why_unused(self, refusal: str) -> str | None:
+        if self.elsewhere:
+            return "is no upload for this task"
+        return None if {format_suffix(self.path), self.path.suffix.lower()} & _UPLOADS else refusal
+
+    def on_disk(self) -> AbstractContextManager[Path]:
+        if is_own_file(self.path, self.team):
+            return nullcontext(self.path)
+        raise InputError(
+            "is not a file in the team's folder, but a link, a hidden folder or the like"
+        )
 
 
 def find_uploads(
-    folder: Path, task: str | None, likely_task: str, own: set[Path], *, ids_tell: bool
+    folder: Path, task: str | None, likely: Sequence[str], own: set[Path], *, ids_tell: bool
 ) -> FoundUploads:
     """With `task`, each team's subfolder of that name; else all but other tasks' subfolders.
 
@@ -70,7 +86,7 @@ def find_uploads(
             found.passed_over.append(Refusal("", _name_of(path), "is no team's folder"))
         elif not any(each.parent == path.resolve() for each in own) or any(_files(path, own)):
             teams.append(path)
-    other_tasks = set() if task else _other_tasks(teams, likely_task)
+    other_tasks = set() if task else _other_tasks(teams, {*likely})
     for team in teams:
         name, files = _name_of(team), list[TeamFile]()
         for file in _files(team, own):
@@ -86,7 +102,7 @@ def find_uploads(
             found.passed_over.append(Refusal(name, safe_excerpt(top, 255), reason))
         if not files:
             found.passed_over.append(Refusal(name, "", "has no upload"))
-        home = task or likely_task
+        home = task or likely[0]
         at_home = all(team / home in each.path.parents for each in tried)
         found.files.extend(replace(each, home=home if at_home else "") for each in tried)
     if not found.files:
@@ -114,15 +130,18 @@ def _is_for(file: Path, team: Path, task: str | None, other_tasks: set[str]) -> 
     return not below or top not in other_tasks
 
 
-def _other_tasks(teams: list[Path], task: str) -> set[str]:
-    """The subfolders that stand beside this task's, or that `codwoe run` copied an upload to."""
+def _other_tasks(teams: list[Path], tasks: set[str]) -> set[str]:
+    """The subfolders that stand beside these tasks', or that `codwoe run` copied an upload to."""
     return {
         each.name
         for team in teams
         for each in _entries(team)
         if each.is_dir()
-        and ((team / task).is_dir() or all((each / name).is_file() for name in _COPY_OF_A_RUN))
-    } - {task}
+        and (
+            any((team / task).is_dir() for task in tasks)
+            or all((each / name).is_file() for name in _COPY_OF_A_RUN)
+        )
+    } - tasks
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -54,7 +54,7 @@ def _rivals(files: list[TeamFile], accepted: Accepted) -> Iterator[tuple[TeamFil
     tables = defaultdict(list)
     for file in files:
         for result in accepted[file].results:
-            tables[result.language, result.target].append((file, result.means))
+            tables[result.part, result.target].append((file, result.means))
     for *others, (last, scores) in tables.values():
         yield from ((file, last) for file, means in others if means != scores)
 

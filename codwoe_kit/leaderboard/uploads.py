@@ -1,107 +1,122 @@
 """Scores the teams' uploads. They are only ever read as data."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from codwoe_kit.errors import InputError, listed, safe_path
-from codwoe_kit.files.archives import COMPRESSIONS, format_suffix
-from codwoe_kit.files.sources import SUFFIXES
-from codwoe_kit.files.teams import is_own_file, read_note
 from codwoe_kit.launch import cores_to_fork_on
-from codwoe_kit.leaderboard.scored_uploads import BoardKey, Refusal, ScoredUploads, TeamScore
-from codwoe_kit.leaderboard.team_folders import FoundUploads, TeamFile
-from codwoe_kit.leaderboard.upload_order import in_order
+from codwoe_kit.leaderboard.scored_uploads import (
+    BoardKey,
+    FoundUploads,
+    HandedIn,
+    Refusal,
+    ScoredUploads,
+    TeamScore,
+)
 from codwoe_kit.scoring.parallel import forked
 from codwoe_kit.scoring.results import Scores
-from codwoe_kit.tracks.common.gold import Gold
+from codwoe_kit.tracks import TRACKS
+from codwoe_kit.tracks.common.gold import LABELS, Gold
 from codwoe_kit.tracks.common.scoring import score, score_reference
+from codwoe_kit.tracks.common.uploads import UNANSWERED
 
-_MEANT_AS_UPLOAD = {*SUFFIXES, *COMPRESSIONS, ".zip", ".tar", ".7z", ".rar", ".npy", ".npz"}
+InOrder = Callable[[Mapping[Any, Scores]], Iterable[tuple[HandedIn, str]]]
+"""Each team's accepted uploads from first to last, with the reason that each follows the others."""
+
 _MAX_WORKERS = 4
+_BOARD_METRICS = [metric.key for track in TRACKS.values() for metric in track.board_metrics]
 
 
-def score_uploads(found: FoundUploads, gold: Gold, order: str | None) -> ScoredUploads:
-    """`order` is that of `in_order`."""
+def score_uploads(found: FoundUploads, gold: Gold, in_order: InOrder) -> ScoredUploads:
     gold.prepare()
-    accepted: dict[TeamFile, Scores] = {}
+    references = _references(gold)  # prepares all that the workers share
+    accepted: dict[HandedIn, Scores] = {}
     refused, passed_over = list(found.refused), list(found.passed_over)
-    other_files = defaultdict(list)
+    remarks: dict[HandedIn, list[str]] = {}
+    other_files, earlier = defaultdict(list), defaultdict(list)
     for file, outcome in zip(found.files, _outcomes(found.files, gold), strict=True):
         if isinstance(outcome, Scores):
-            accepted[file] = outcome
-            notes = (_without_folders(note, file) for note in outcome.notes)
-            passed_over += [Refusal(file.team_name, file.name, f"in part: {n}") for n in notes]
-        elif file.elsewhere:
-            other_files[file.team_name].append((file.name, "is no upload for this task"))
-        elif {format_suffix(file.path), file.path.suffix.lower()} & _MEANT_AS_UPLOAD:
-            refused.append(Refusal(file.team_name, file.name, outcome))
+            accepted[file], remarks[file] = outcome, list(outcome.notes)
+            earlier[file.team_name].append(file)
+            passed_over += [
+                Refusal(file.team_name, file.name, f"in part: {n}") for n in outcome.notes
+            ]
+        elif reason := file.why_unused(outcome):
+            other_files[file.team_name].append((file.name, reason))
         else:
-            other_files[file.team_name].append((file.name, outcome))
+            refused.append(Refusal(file.team_name, file.name, outcome))
+            for each in earlier[file.team_name]:
+                remarks[each].append(f"the later {file.name} was refused")
     for team, files in other_files.items():
         if len(files) == 1:
             passed_over.append(Refusal(team, *files[0]))
         else:
             names = listed((name for name, _ in files), 50)
             passed_over.append(Refusal(team, names, "none is a JSON upload for this task"))
-    entries = []
-    for file, why_later in in_order(accepted, order):
-        note = read_note(file.team, file.path)
-        for entry in _entries(file.team_name, file.name, accepted[file], gold):
-            entries.append(replace(entry, note=note, why_later=why_later))
-    played = {(entry.key.language, entry.track) for entry in entries}
-    played = played or {(language, tracks[0]) for language, tracks in gold.tracks.items()}
-    references = {
-        entry.key: entry
-        for lang, track in played
-        for entry in _entries(track.wording.reference, "", score_reference(gold, lang, track), gold)
-    }
-    clusters = {key: gold.resampling_clusters(key.language, key.target) for key in references}
-    signature = gold.signature({lang for lang, _ in played}, {track for _, track in played})
-    return ScoredUploads(entries, refused, passed_over, signature, references, clusters)
+    entries = [
+        replace(entry, note=file.note, why_later=why_later, remarks=remarks[file])
+        for file, why_later in in_order(accepted)
+        for entry in _entries(file.team_name, file.name, accepted[file], gold)
+    ]
+    played = {entry.key for entry in entries} or set(references)
+    signature = gold.signature({key.language for key in played}, {TRACKS[k.track] for k in played})
+    clusters = {key: gold.resampling_clusters(key.language, key.target) for key in played}
+    labels = {part: each.only(LABELS).texts for part, each in gold.entries.items()}
+    return ScoredUploads(entries, refused, passed_over, signature, references, clusters, labels)
+
+
+def _references(gold: Gold) -> dict[BoardKey, TeamScore]:
+    found: dict[BoardKey, TeamScore] = {}
+    for part, tracks in gold.tracks.items():
+        for track in tracks:
+            scores = score_reference(gold, part, track, track.board_metrics)
+            found |= {
+                each.key: each for each in _entries(track.wording.reference, "", scores, gold)
+            }
+    return found
 
 
 def _entries(team: str, upload: str, scores: Scores, gold: Gold) -> Iterator[TeamScore]:
-    for each in scores.results:
-        key = BoardKey(each.language, each.target, gold.track_of(each.language, each.target).name)
-        yield TeamScore(team, upload, key, each.means, each.per_item)
+    for result in scores.results:
+        track = gold.track_of(result.part, result.target)
+        key = BoardKey(result.part, result.target, track.name)
+        yield TeamScore(team, upload, key, track, result.means, result.per_item)
 
 
-def _outcomes(files: Sequence[TeamFile], gold: Gold) -> list[Scores | str]:
+def _outcomes(files: Sequence[HandedIn], gold: Gold) -> list[Scores | str]:
     """Large ones in forked workers, which share the prepared gold and take one core each."""
-    sizes = {file: file.path.stat().st_size if file.path.exists() else 0 for file in files}
     workers = min(cores := cores_to_fork_on(), len(files), _MAX_WORKERS)
-    if sum(sizes.values()) <= 2**24 or workers < 2:
+    if sum(file.size for file in files) <= 2**24 or workers < 2:
         return [_outcome(file, gold) for file in files]
-    by_size = sorted(files, key=sizes.__getitem__, reverse=True)
+    by_size = sorted(range(len(files)), key=lambda number: -files[number].size)
 
-    def work(worker: int) -> dict[TeamFile, Scores | str]:
+    def work(worker: int) -> dict[int, Scores | str]:
         with threadpool_limits(cores // workers):
-            return {file: _outcome(file, gold) for file in by_size[worker::workers]}
+            return {number: _outcome(files[number], gold) for number in by_size[worker::workers]}
 
     with ExitStack() as stack:
         waits = [stack.enter_context(forked(partial(work, worker))) for worker in range(workers)]
-        outcomes = {file: outcome for wait in waits for file, outcome in wait().items()}
-    return [outcomes[file] for file in files]
+        outcomes = {number: outcome for wait in waits for number, outcome in wait().items()}
+    return [outcomes[number] for number in range(len(files))]
 
 
-def _outcome(file: TeamFile, gold: Gold) -> Scores | str:
-    if not is_own_file(file.path, file.team):
-        return "is not a file in the team's folder, but a link, a hidden folder or the like"
-    sources = (Path(entries.source) for entries in gold.entries.values())
-    if any(source.exists() and source.resolve() == file.path.resolve() for source in sources):
-        return "is the gold"
-    try:
-        return score(file.path, gold)
-    except InputError as error:
-        return _without_folders("; ".join(error.problems), file)
-
-
-def _without_folders(message: str, file: TeamFile) -> str:
+def _outcome(file: HandedIn, gold: Gold) -> Scores | str:
     """Fit to publish: it names no folder of the organiser's."""
-    return message.replace(safe_path(file.path), file.name)
+    sources, shown = (Path(entries.source) for entries in gold.entries.values()), file.name
+    try:
+        with file.on_disk() as path:
+            if any(source.resolve() == path.resolve() for source in sources):
+                return "is the gold"
+            shown = safe_path(path)
+            scores = score(path, gold, metrics=_BOARD_METRICS)
+    except InputError as error:
+        return "; ".join(error.problems).replace(shown, file.name)
+    notes = [n.replace(shown, file.name) for n in scores.notes if not n.startswith(UNANSWERED)]
+    return Scores(scores.results, scores.signature, notes)

@@ -24,7 +24,7 @@ from codwoe_kit.scoring.results import Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
 from codwoe_kit.tracks.common.scoring import score, score_reference
 
-MODEL, PREDICTIONS_FILE = "model", "predictions.json"
+MODEL, PREDICTIONS_FILE, DEV_PREDICTIONS = "model", "predictions.json", "dev.predictions.json"
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def run(
         )
     copy = TeamCopy(team_folder, folder) if team_folder else None
     if is_main_process():
-        for name in (PREDICTIONS_FILE, UPLOAD, SCORES):
+        for name in (PREDICTIONS_FILE, DEV_PREDICTIONS, UPLOAD, SCORES):
             check_output(folder / name, _RUN_OUTPUT)
         if copy:
             copy.check()
@@ -84,10 +84,15 @@ def run(
         predicted = model.predict(splits.items)
         write_entries(outputs.draft(folder / PREDICTIONS_FILE, _RUN_OUTPUT), predicted)
         write_entries(upload := outputs.draft(folder / UPLOAD, _RUN_OUTPUT), predicted)
-        on_dev = model.predict(dev).columns if dev and task.test and not task.gold else None
-        scores = score(on_dev or upload, gold, vocabulary=vocabulary)
+        on_dev = model.predict(dev) if dev and task.test else None
+        if dev:
+            write_entries(outputs.draft(folder / DEV_PREDICTIONS, _RUN_OUTPUT), on_dev or predicted)
+        scored = on_dev.columns if on_dev and not task.gold else upload
+        scores = score(scored, gold, vocabulary=vocabulary)
         del model  # Windows cannot move the files that it maps
-        floor = score_reference(gold, task.language, track, predicted.columns)
+        floor = score_reference(
+            gold, task.language, track, track.default_metrics, predicted.columns
+        )
         result = Run("test" if task.gold else "dev", scores, floor, recipe.note_on(task))
         made_from = {"inputs": _stamp(splits, place, candidates), "read": describe_code(recipe)}
         write_json(outputs.draft(folder / SCORES, _RUN_OUTPUT), result.as_json() | made_from)

@@ -1,9 +1,11 @@
 """Opens a model folder, and predicts with it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.candidates import CANDIDATES_FILE, read_candidates
@@ -38,8 +40,9 @@ class Model:
         if not isinstance(found, Mapping) or set(targets) - set(found):
             raise InputError(f"the predictor must return a dict with the keys {listed(targets)}")
         upload = upload_in_memory("the predictor's answers", {t: found[t] for t in targets}, items)
-        expected = Expected(items.ids, [self.track], dimensions, items.source)
-        return check_upload(upload, {language: expected}).files[0]
+        widths = {target: np.empty((0, length)) for target, length in dimensions.items()}
+        expected = Expected(replace(items, vectors=widths), [self.track])
+        return check_upload(upload, [expected]).files[0]
 
 
 def load_model(

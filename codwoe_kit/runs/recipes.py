@@ -13,7 +13,7 @@ from codwoe_kit.runs.own_system import OwnSystem
 from codwoe_kit.shipped import shipped
 from codwoe_kit.systems import BUILT_IN, System, import_system
 from codwoe_kit.systems.parts.settings import SystemSettings, declared_by, make_settings
-from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS, scoring_tracks
+from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS, scoring_tracks, track_of
 from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.tasks import SUBTASKS, Task
 
@@ -42,7 +42,7 @@ class Recipe:
 
     def check_fits(self, split: Entries) -> None:
         if self.track not in scoring_tracks(split):
-            fault = self.track.gold_fault(split) or "is of another track"
+            fault = self.track.gold_fault(split) or f"is of the track '{track_of(split).name}'"
             answers = self.track.wording.answers
             raise InputError(f"{split.source}: {fault}, and {self.name} predicts {answers}")
 

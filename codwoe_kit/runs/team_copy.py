@@ -13,7 +13,7 @@ from codwoe_kit.files.output.atomic import atomic_write, stored_json, write_text
 from codwoe_kit.files.output.ownership import Outputs, Purpose, check_output, is_replaceable
 from codwoe_kit.files.teams import NOTE, UPLOAD
 from codwoe_kit.files.text import read_text
-from codwoe_kit.tracks.common.uploads import check_format
+from codwoe_kit.tracks.common.checking import check_format
 
 SCORES = "scores.json"
 

@@ -10,7 +10,7 @@ Aggregate = Callable[[Floats], float]
 
 
 def mean(values: Floats) -> float:
-    return float(values.mean())
+    return float(values.mean(axis=0).item())  # fails on rows of counts, which need their own
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def score_rows(scores: Mapping[str, Scores], title: str = "") -> Iterator[tuple[
         for result in each.results:
             for heading, metric in {metric.heading: metric for metric in result.metrics}.items():
                 row = {title: safe_excerpt(system)} if system else {}
-                row |= {"lang": result.language, "target": result.target}
+                row |= {"lang": result.part, "target": result.target}
                 if count := len(result.counted(metric)):
                     row |= {"items": str(count)} | cells(result, heading)
                     tables[heading, tuple(row)].append(row)
@@ -65,4 +65,4 @@ def as_json(scores: Scores, by: Sequence[str] = ()) -> dict[str, object]:
 
 
 def _part(scores: Scores) -> dict[str, object]:
-    return {"items": {r.language: len(r.ids) for r in scores.results}, "scores": {**scores}}
+    return {"items": {r.part: len(r.ids) for r in scores.results}, "scores": {**scores}}

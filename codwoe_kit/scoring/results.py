@@ -22,6 +22,8 @@ class Result:
     labels: Mapping[str, Sequence[str | None]]
     """What the gold says of each item: its `step` and its `pos`."""
     metrics: Sequence[Metric]
+    part: str
+    """The language, with the subtask if the gold has several in that language: ar-clrd."""
 
     @property
     def means(self) -> dict[str, float]:
@@ -37,7 +39,7 @@ class Result:
     def by(self, label: str) -> dict[str, "Result"]:
         """The items of each `step` or `pos`, still ranked among all the gold items."""
         if not any(self.labels.get(label, ())):
-            raise InputError(f"the gold for '{self.language}' does not record {quoted(label)}")
+            raise InputError(f"the gold for '{self.part}' does not record {quoted(label)}")
         groups: dict[str, list[int]] = {}
         for row, value in enumerate(self.labels[label]):
             groups.setdefault(value or "(none)", []).append(row)
@@ -60,7 +62,7 @@ class Scores(Mapping[str, float]):
         self.signature = signature
         self.notes = notes
         self._values = {
-            f"{metric}_{result.language}_{result.target}": value
+            f"{metric}_{result.part}_{result.target}": value
             for result in results
             for metric, value in result.means.items()
         }

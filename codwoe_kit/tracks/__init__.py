@@ -1,6 +1,6 @@
 """The tracks. Each module here declares one, as `TRACK`, and is found by its being here."""
 
-from pathlib import Path
+from pkgutil import iter_modules
 
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.tracks.common.interface import Track, load_track
@@ -9,7 +9,7 @@ DEFAULT_TRACK = load_track("vectors")
 """Of the files that no other track recognises."""
 
 TRACKS = {DEFAULT_TRACK.name: DEFAULT_TRACK} | {
-    path.stem: load_track(path.stem) for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    each.name: load_track(each.name) for each in iter_modules(__path__) if not each.ispkg
 }
 METRICS = {metric.key: metric for track in TRACKS.values() for metric in track.metrics}
 

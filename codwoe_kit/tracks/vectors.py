@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.scoring.metrics import Metric
-from codwoe_kit.scoring.ranking import Floats, find_directions, rank_targets
+from codwoe_kit.scoring.ranking import Directions, Floats, find_directions, rank_targets
 from codwoe_kit.tracks import words
 from codwoe_kit.tracks.common.interface import Track, Wording
 
@@ -27,21 +28,33 @@ class _Comparison:
     """Gold items whose cosine with the prediction is greater than its own target's."""
     tied: Floats
     """Gold items whose cosine is equal, the target included."""
+    centred_rank: Callable[[], Floats]
+    """Costs as much as all the rest, so it is computed only on request."""
 
     def precision_at(self, k: int) -> Floats:
         """The expected value over all the ways to break ties."""
         return np.clip((k - self.better) / self.tied, 0, 1)
 
 
-_SHARE = "The share of gold vectors that lie, by cosine with yours,"
+_SHARE = "The share of all gold vectors that, by cosine with the prediction, are"
 # A rank of 0 is what the official scorer gives an upload of NaN.
 RANK = Metric("rnk", "rank", True, f"{_SHARE} as near as the right one", bounds=(1e-300, 100))
 MSE = Metric("MSE", "MSE", True, "Mean squared error", decimals=5)
 COSINE = Metric("cos", "cosine", False, "Mean cosine with the right vector", bounds=(-100, 100))
+CENTRED_RANK = Metric(
+    "rnk_centred",
+    "centred rank",
+    True,
+    "Rank, once predictions and gold have each had their own mean taken away. Stretching or "
+    "shifting the predictions does not change it",
+    default=False,
+    bounds=RANK.bounds,
+)
 L2 = Metric("L2", "L2", True, "Mean distance to the right vector", default=False)
 
 _METRICS: dict[Metric, Callable[[_Comparison], Floats]] = {
     RANK: lambda c: (c.better + c.tied) / len(c.better),
+    CENTRED_RANK: lambda c: c.centred_rank(),
     MSE: lambda c: c.squared_error,
     COSINE: lambda c: c.cosine,
     Metric("precision_at_1", "P@1", False, "How often the right vector is the nearest"): (
@@ -70,13 +83,29 @@ class _Scorer:
             block = slice(start, start + 256)
             error = np.subtract(answers[block], self.truth[block], dtype=np.float64)
             squared_error[block] = np.einsum("ij,ij->i", error, error) / dimension
-        comparison = _Comparison(dimension, squared_error, *rank_targets(answers, self.directions))
+        placed = rank_targets(answers, self.directions)
+        comparison = _Comparison(dimension, squared_error, *placed, partial(self._centred, answers))
         return {metric.key: _METRICS[metric](comparison) for metric in metrics}
+
+    @cached_property
+    def _centred_directions(self) -> Directions:
+        return find_directions(_centre(self.truth))
+
+    def _centred(self, answers: Vectors) -> Floats:
+        _, better, tied = rank_targets(_centre(answers), self._centred_directions)
+        return (better + tied) / len(better)
 
     def clusters(self) -> list[int]:
         """The senses of one word share a vector. Zero vectors are not one word."""
         alone = -1 - np.arange(len(self.truth))
         return list(np.where(self.truth.any(axis=1), self.directions.of_item, alone))
+
+
+def _centre(vectors: Vectors) -> Floats:
+    """By way of the first row, so that rounding leaves nothing of a constant."""
+    centred: Floats = np.subtract(vectors, vectors[0], dtype=np.float64)
+    centred -= centred.mean(axis=0)
+    return centred
 
 
 def _read_answers(items: UncheckedItems, target: str, wanted: Mapping[str, int]) -> Vectors:
@@ -106,6 +135,7 @@ TRACK = Track(
     read_answers=_read_answers,
     metrics=list(_METRICS),
     deciding=[RANK, MSE, COSINE],
+    cross_check=CENTRED_RANK,
     scorer=_Scorer,
     signature=lambda gold: [words.TIES],
     reference=_mean_vector,
@@ -118,6 +148,7 @@ TRACK = Track(
         f"{limits.MAGNITUDE:,} of zero",
         reference="mean vector",
         reference_does="predicts the gold's mean for every item",
-        caveat="A rank of 0.5 is chance, and rank can be bought with MSE.",
+        caveat="A rank of 0.5 is chance. Stretching predictions buys rank at the cost of MSE.",
+        clusters="words, each with all its senses",
     ),
 )

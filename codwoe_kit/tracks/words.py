@@ -29,7 +29,7 @@ def median_rank(ranks: Floats, absent: float = limits.RANKED) -> float:
     return float(absent if mostly_absent else np.median(ranks))
 
 
-_BEFORE = "The median number of guesses before the right word"
+_BEFORE = "The median number of guesses before the right word, so 0 is perfect"
 MEDIAN_RANK = Metric(
     "median_rank", "median rank", True, _BEFORE, aggregate=median_rank, decimals=1, heading="Words"
 )
@@ -115,8 +115,10 @@ TRACK = Track(
         example='["best guess", "second guess", ...]',
         refused=f"an item's words are not a list of at most {limits.RANKED:,} texts",
         reference="commonest words",
-        reference_does=f"lists the gold's {USUAL_LENGTH} commonest words for every item",
+        reference_does=f"gives every item the gold's own {USUAL_LENGTH} commonest words, which is "
+        "the most that one fixed list can score",
         caveat=f"A median rank of {limits.RANKED:,} means that half or more of the right words "
         "were not given.",
+        clusters="words, each with all its senses",
     ),
 )

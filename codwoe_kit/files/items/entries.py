@@ -30,9 +30,16 @@ class Entries:
     texts: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
     source: str = ""
     lists: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    subtask: str = ""
+    """Only beside another task of the same language."""
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def part(self) -> str:
+        """What tells it from the gold's other files, and stands in score keys: ar, or ar-clrd."""
+        return f"{self.language}-{self.subtask}" if self.subtask else self.language
 
     @property
     def glosses(self) -> list[str]:

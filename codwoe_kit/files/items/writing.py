@@ -12,7 +12,7 @@ import orjson
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files import limits
-from codwoe_kit.files.archives import only_member, open_bytes
+from codwoe_kit.files.archives import is_archive, list_members, only_member, read_errors
 from codwoe_kit.files.items.columns import in_range
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.json_stream import read_items
@@ -25,11 +25,11 @@ _IN_ZIP = ".predictions.json"
 
 def _holds_predictions(path: Path) -> bool:
     """In the very layout of `write_entries`, and with none of a split's texts."""
-    with suppress(InputError, ValueError):
-        member = only_member(path)
-        with open_bytes(path) as stream:
+    with suppress(InputError, ValueError, IndexError), read_errors(path):
+        members = list_members(path) if is_archive(path) else [only_member(path)]
+        with members[0].opener() as stream:
             start, first = stream.read(2), stream.readline(limits.ITEM_BYTES)
-        named = member.path == path or member.path.name.endswith(_IN_ZIP)
+        named = all(each.path == path or each.path.name.endswith(_IN_ZIP) for each in members)
         if named and start == b"[\n" and first.startswith(b'{"id":"'):
             _, *answers = orjson.loads(first.rstrip(b",\n")).values()
             return bool(answers) and all(isinstance(each, list) for each in answers)
@@ -39,24 +39,24 @@ def _holds_predictions(path: Path) -> bool:
 PREDICTIONS = Purpose("a model's predictions", _holds_predictions, suffixes=(".json", ".zip"))
 
 
-def write_entries(path: Path, entries: Entries) -> None:
+def write_entries(path: Path, *files: Entries) -> None:
     """A name that ends in .zip gives a zip with the JSON at its top, as the platforms expect."""
-    for target, vectors in entries.vectors.items():
+    for target, vectors in (pair for file in files for pair in file.vectors.items()):
         if not in_range(vectors):
             raise InputError(
                 f"{path.name}: not written, since '{target}' holds NaN, Infinity "
                 f"or a value beyond +-{limits.MAGNITUDE:,}"
             )
     with atomic_write(path) as draft:
-        if path.suffix.lower() == ".zip":
-            with (
-                zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-                archive.open(entries.language + _IN_ZIP, "w") as member,
-            ):
-                dump_entries(entries, member)
-        else:
+        if path.suffix.lower() != ".zip":
             with draft.open("wb") as stream:
-                dump_entries(entries, stream)
+                return dump_entries(files[0], stream)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for number, file in enumerate(files, 1):
+                name = f"{file.language}.{number}" if files[1:] else file.language
+                with archive.open(name + _IN_ZIP, "w") as member:
+                    dump_entries(file, member)
+    return None
 
 
 def dump_entries(entries: Entries, stream: IO[bytes]) -> None:

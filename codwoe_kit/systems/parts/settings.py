@@ -45,9 +45,12 @@ class NetworkSettings(LoopSettings, SystemSettings):
     keep: str = DEFAULT_TRACK.deciding[0].key
     max_tokens: int = 256
 
+    METRICS = tuple(each for each in DEFAULT_TRACK.metrics if each != DEFAULT_TRACK.cross_check)
+    """Recorded for dev after each epoch. The cross-check would double the time of that."""
+
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_one_of("keep", (*(metric.key for metric in DEFAULT_TRACK.metrics), "last"))
+        self.require_one_of("keep", (*(metric.key for metric in self.METRICS), "last"))
         self.require("max_tokens", 3 <= self.max_tokens <= 4096, "from 3 to 4096")
 
 

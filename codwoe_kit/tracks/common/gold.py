@@ -1,24 +1,24 @@
 """Gold, checked and prepared once so that any number of submissions can be scored against it."""
 
 import hashlib
-import os
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from codwoe_kit.errors import GoldError, InputError, Problems, safe_excerpt
 from codwoe_kit.files.items.entries import Entries, checked_entries
-from codwoe_kit.files.items.in_memory import Data, items_from_memory
+from codwoe_kit.files.items.in_memory import Data, Items, items_from_memory
 from codwoe_kit.files.items.unchecked import peek_items
-from codwoe_kit.files.sources import Source
+from codwoe_kit.files.sources import PathLike, Source, as_paths
 from codwoe_kit.scoring.parallel import share_out
 from codwoe_kit.scoring.ranking import Rows
 from codwoe_kit.tracks import TRACKS, scoring_tracks
 from codwoe_kit.tracks.common.interface import Scorer, Track
 from codwoe_kit.tracks.common.splits import SECRET_TEXTS, read_split, with_answers
+from codwoe_kit.tracks.common.subtasks import name_subtasks
 from codwoe_kit.tracks.common.tasks import find_gold
 from codwoe_kit.tracks.common.uploads import Expected
 from codwoe_kit.version import __version__
@@ -28,90 +28,83 @@ LABELS = ("step", "pos")
 
 
 class Gold:
-    """The right answers, for one language or several. Make one with `load_gold`."""
+    """The right answers, for one language or subtask, or several. Make one with `load_gold`."""
 
     def __init__(self, files: Iterable[Entries]) -> None:
-        self.entries: dict[str, Entries] = {}
         with blaming_gold():
-            for entries in files:
-                if other := self.entries.get(entries.language):
-                    raise InputError(
-                        f"{other.source} and {entries.source}: two gold files for "
-                        f"'{entries.language}'; name the one to use"
-                    )
+            self.entries = {entries.part: entries for entries in name_subtasks(list(files))}
+            for entries in self.entries.values():
                 _check_repeats(entries)
-                self.entries[entries.language] = entries
-        self.tracks = {language: scoring_tracks(each) for language, each in self.entries.items()}
+        self.tracks = {part: scoring_tracks(each) for part, each in self.entries.items()}
         self._scorers: dict[tuple[str, str], Scorer] = {}
         self._fingerprints: dict[str, str] = {}
 
-    def expected(self) -> dict[str, Expected]:
-        return {
-            language: Expected(each.ids, self.tracks[language], each.dimensions, each.source)
-            for language, each in self.entries.items()
-        }
+    def expected(self) -> list[Expected]:
+        return [Expected(each, self.tracks[each.part]) for each in self.entries.values()]
 
-    def track_of(self, language: str, target: str) -> Track:
-        dimensions = self.entries[language].dimensions
-        return next(each for each in self.tracks[language] if target in each.targets(dimensions))
+    def track_of(self, part: str, target: str) -> Track:
+        dimensions = self.entries[part].dimensions
+        return next(each for each in self.tracks[part] if target in each.targets(dimensions))
 
-    def scorer(self, language: str, target: str) -> Scorer:
-        if (language, target) not in self._scorers:
-            prepare = self.track_of(language, target).scorer
-            self._scorers[language, target] = prepare(self.entries[language], target)
-        return self._scorers[language, target]
+    def scorer(self, part: str, target: str) -> Scorer:
+        if (part, target) not in self._scorers:
+            prepare = self.track_of(part, target).scorer
+            self._scorers[part, target] = prepare(self.entries[part], target)
+        return self._scorers[part, target]
 
-    def signature(self, languages: Collection[str], tracks: Collection[Track]) -> str:
-        files = [self.entries[language] for language in sorted(languages)]
-        digest = hashlib.sha256(" ".join(map(self._fingerprint, sorted(languages))).encode())
-        parts = [f"codwoe-kit:{__version__}", f"gold:{digest.hexdigest()[:12]}"]
-        parts.append(f"items:{sum(map(len, files))}")
+    def signature(self, parts: Collection[str], tracks: Collection[Track]) -> str:
+        files = [self.entries[part] for part in sorted(parts)]
+        digest = hashlib.sha256(" ".join(map(self._fingerprint, sorted(parts))).encode())
+        pieces = [f"codwoe-kit:{__version__}", f"gold:{digest.hexdigest()[:12]}"]
+        pieces.append(f"items:{sum(map(len, files))}")
         for track in filter(tracks.__contains__, TRACKS.values()):
-            parts += track.signature([f for f in files if track in self.tracks[f.language]])
-        return "|".join(dict.fromkeys(parts))
+            pieces += track.signature([f for f in files if track in self.tracks[f.part]])
+        return "|".join(dict.fromkeys(pieces))
 
     def prepare(self) -> None:
         """Do now the work that the first score would otherwise do."""
 
         def work(worker: int, workers: int) -> None:
-            for language, entries in self.entries.items():
+            for part, entries in self.entries.items():
                 if worker == workers - 1:
-                    self._fingerprint(language)
+                    self._fingerprint(part)
                 if worker == 0:
-                    for target in self.tracks[language][0].targets(entries.dimensions):
-                        self.scorer(language, target)
+                    for target in self.tracks[part][0].targets(entries.dimensions):
+                        self.scorer(part, target)
 
         share_out(work, most=2)
 
-    def resampling_clusters(self, language: str, target: str) -> Rows:
+    def resampling_clusters(self, part: str, target: str) -> Rows:
         """Numbers the scorer's clusters in the order of the ids, whatever that of the file."""
-        ids, labels = self.entries[language].ids, self.scorer(language, target).clusters()
+        ids, labels = self.entries[part].ids, self.scorer(part, target).clusters()
         numbers: dict[Hashable, int] = {}
         for row in sorted(range(len(ids)), key=ids.__getitem__):
             numbers.setdefault(labels[row], len(numbers))
         return np.array([numbers[label] for label in labels])
 
-    def _fingerprint(self, language: str) -> str:
-        if language not in self._fingerprints:
-            self._fingerprints[language] = self.entries[language].fingerprint()
-        return self._fingerprints[language]
+    def _fingerprint(self, part: str) -> str:
+        if part not in self._fingerprints:
+            self._fingerprints[part] = self.entries[part].fingerprint()
+        return self._fingerprints[part]
 
 
-def load_gold(gold: Data, *, language: str = "und", only: Collection[str] | None = None) -> Gold:
-    """Prepare gold from a file, a folder or zip, a list of items, or `{target: matrix}`.
+def load_gold(
+    gold: Data | Sequence[PathLike], *, language: str = "und", only: Collection[str] | None = None
+) -> Gold:
+    """Prepare gold from files, folders or zips, from a list of items, or from `{target: matrix}`.
 
     `language` names the language of matrices, which have no ids to tell it. `only` spares
     reading a folder's files for other languages.
     """
     with blaming_gold():
-        if isinstance(gold, str | os.PathLike):
-            sources = find_gold(Path(gold))
+        if paths := as_paths(gold):
+            sources = [source for path in paths for source in find_gold(path)]
             if only and len(sources) > 1:
                 languages = {source: peek_items(source).language for source in sources}
                 if set(only) <= set(languages.values()):
                     sources = [source for source in sources if languages[source] in only]
             return read_gold(sources)
-        items = items_from_memory("the gold", gold, (*LABELS, *SECRET_TEXTS), language)
+        items = items_from_memory("the gold", cast(Items, gold), (*LABELS, *SECRET_TEXTS), language)
         lengths = {key: column.usual_length() for key, column in items.columns.items()}
         entries = checked_entries(items, lengths if isinstance(gold, Mapping) else items.dimensions)
         copies = {target: np.array(each, np.float64) for target, each in entries.vectors.items()}

@@ -1,9 +1,9 @@
 """What a track declares. CONTRIBUTING.md has a whole example."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems
@@ -33,6 +33,7 @@ class Wording:
     reference: str
     reference_does: str
     caveat: str
+    clusters: str = "items"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,13 +63,19 @@ class Track:
     deciding: Sequence[Metric]
     """The first orders a board, and the others break its ties."""
     tested: int = 1
-    """Two teams are tested on the first of so many deciding metrics that tells them apart."""
+    """Two teams are told apart if they differ significantly on one of so many deciding metrics."""
+    cross_check: Metric | None = None
+    """Can stand in for the first deciding metric. Boards show it, and say if the lead changes."""
     scorer: Callable[[Entries, str], Scorer]
     signature: Callable[[Sequence[Entries]], list[str]]
     """Parts that identify how it scores, and the gold beyond its ids and vectors."""
     reference: Callable[[Entries, int], Mapping[str, Any]]
     """For each target, so many answers that need no look at the question, from a split's own."""
     wording: Wording
+
+    def __post_init__(self) -> None:
+        if both := {*self.public} & {*self.secret}:
+            raise ValueError(f"the track '{self.name}' has {both} as both public and secret")
 
     def targets(self, dimensions: Mapping[str, int]) -> list[str]:
         """The keys that an upload may answer, in a task whose vectors have these lengths."""
@@ -84,6 +91,19 @@ class Track:
         return [metric for metric in self.metrics if metric.default]
 
     @property
+    def board_metrics(self) -> list[Metric]:
+        first, *others = self.deciding
+        shown = [first, self.cross_check or first, *others, *self.default_metrics]
+        return list(dict.fromkeys(shown))
+
+    def ranked_by(self, key: str | None) -> "Track":
+        """With its cross-check in the first deciding metric's place, if that has this key."""
+        if not self.cross_check or self.cross_check.key != key:
+            return self
+        first, *others = self.deciding
+        return replace(self, deciding=[self.cross_check, *others], cross_check=first)
+
+    @property
     def order(self) -> str:
         return ", then ".join(metric.title for metric in self.deciding)
 
@@ -92,4 +112,7 @@ class Track:
 
 
 def load_track(name: str) -> Track:
-    return cast(Track, import_module(f"codwoe_kit.tracks.{name}").TRACK)
+    track: Track = import_module(f"codwoe_kit.tracks.{name}").TRACK
+    if track.name != name:
+        raise ValueError(f"the track in tracks/{name}.py must have the name '{name}'")
+    return track

@@ -1,11 +1,12 @@
 """Reads large files with the gold in a second process, since parsing holds the GIL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from codwoe_kit.errors import InputError
+from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.scoring.parallel import forked
 from codwoe_kit.tracks.common.gold import Gold, load_gold
@@ -17,7 +18,7 @@ _WORTHWHILE_BYTES = 2**23
 
 
 def read_files(
-    submission: Path, gold: Path, meanwhile: Callable[[], object] = lambda: None
+    submission: Path, gold: Sequence[Path], meanwhile: Callable[[], object] = lambda: None
 ) -> tuple[Submission, Gold]:
     """The same results and refusals as `read_both`. `meanwhile` may fill the wait for the gold."""
     if not _worthwhile(gold):
@@ -31,10 +32,13 @@ def read_files(
     return checked, loaded
 
 
-def _worthwhile(gold: Path) -> bool:
-    """Of several gold files, only the upload can tell which to read."""
+def _worthwhile(gold: Sequence[Path]) -> bool:
+    """Of several languages, only the upload can tell which to read."""
     if cores_to_fork_on() > 1:
         with suppress(InputError):
-            sources = find_gold(gold)
-            return len(sources) == 1 and sources[0].size >= _WORTHWHILE_BYTES
+            sources = [source for path in gold for source in find_gold(path)]
+            large = sum(source.size for source in sources) >= _WORTHWHILE_BYTES
+            return large and (
+                len(sources) == 1 or len({peek_items(s).language for s in sources}) == 1
+            )
     return False

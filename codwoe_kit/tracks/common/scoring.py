@@ -1,24 +1,27 @@
 """Scores a submission against gold."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.items.in_memory import Data
+from codwoe_kit.files.sources import PathLike
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
-from codwoe_kit.tracks import METRICS
+from codwoe_kit.tracks import DEFAULT_TRACK, METRICS
 from codwoe_kit.tracks.common.gold import LABELS, Gold, load_gold
 from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload, upload_in_memory
 from codwoe_kit.tracks.common.vocabulary_scores import with_vocabulary
 
+AnyGold = Gold | Data | Sequence[PathLike]
+
 
 def score(
     submission: Data,
-    gold: Gold | Data,
+    gold: AnyGold,
     *,
     metrics: Iterable[str] | None = None,
     vocabulary: Vocabulary | None = None,
@@ -31,7 +34,7 @@ def score(
     return score_checked(*read_both(submission, gold), metrics, vocabulary)
 
 
-def read_both(submission: Data, gold: Gold | Data) -> tuple[Submission, Gold]:
+def read_both(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
     if isinstance(submission, str | os.PathLike):
         upload = read_upload(Path(submission))
         if not isinstance(gold, Gold):
@@ -44,12 +47,14 @@ def read_both(submission: Data, gold: Gold | Data) -> tuple[Submission, Gold]:
     return check_upload(upload, gold.expected()), gold
 
 
-def score_reference(gold: Gold, language: str, track: Track, only: Collection[str] = ()) -> Scores:
+def score_reference(
+    gold: Gold, part: str, track: Track, metrics: Sequence[Metric], only: Collection[str] = ()
+) -> Scores:
     """The scores of the track's do-nothing answers: the floor to beat."""
-    truth = gold.entries[language]
+    truth = gold.entries[part]
     columns = track.reference(truth, len(truth))
     answers = truth.with_columns({target: columns[target] for target in only or columns})
-    return score_checked(Submission([answers], ()), gold)
+    return score_checked(Submission([answers], ()), gold, [metric.key for metric in metrics])
 
 
 def score_checked(
@@ -60,22 +65,26 @@ def score_checked(
 ) -> Scores:
     named = None if metrics is None else _named_metrics(metrics)
     if vocabulary:
-        scores = score_checked(submission, gold, METRICS)
+        wanted = [m.key for m in METRICS.values() if m != DEFAULT_TRACK.cross_check]
+        scores = score_checked(submission, gold, [*wanted, *(m.key for m in named or ())])
         return with_vocabulary(scores, submission, gold, named, vocabulary)
     results, tracks = [], set()
     for file in submission.files:
-        texts = gold.entries[file.language].texts
+        texts = gold.entries[file.part].texts
         labels = {label: texts[label] for label in LABELS if label in texts}
         for target, answers in file.columns.items():
-            track = gold.track_of(file.language, target)
+            track = gold.track_of(file.part, target)
             if chosen := [m for m in named or track.default_metrics if m in track.metrics]:
-                per_item = gold.scorer(file.language, target)(answers, chosen)
-                results.append(Result(file.language, target, file.ids, per_item, labels, chosen))
+                per_item = gold.scorer(file.part, target)(answers, chosen)
+                results.append(
+                    Result(file.language, target, file.ids, per_item, labels, chosen, file.part)
+                )
                 tracks.add(track)
     if not results:
-        raise InputError(f"no chosen metric scores {track.wording.answers}")
-    results.sort(key=lambda result: (result.language, result.target))
-    signature = gold.signature({result.language for result in results}, tracks)
+        keys = listed(metric.key for metric in track.metrics)
+        raise InputError(f"no chosen metric scores {track.wording.answers}; choose from {keys}")
+    results.sort(key=lambda result: (result.part, result.target))
+    signature = gold.signature({result.part for result in results}, tracks)
     return Scores(results, signature, list(submission.notes))
 
 

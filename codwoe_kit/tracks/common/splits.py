@@ -25,7 +25,9 @@ def read_split(source: Source, texts: Collection[str], required: Collection[str]
 
 def with_answers(split: Entries, keys: Iterable[str]) -> Entries:
     if fault := track_of(split).gold_fault(split):
-        raise InputError(f"{split.source}: {fault} (keys found: {listed(keys)})")
+        others = dict.fromkeys(each.gold_fault(split) for each in track_of(split).also_scores)
+        faults = ", and ".join(filter(None, [fault, *others]))
+        raise InputError(f"{split.source}: {faults} (keys found: {listed(keys)})")
     return split
 
 

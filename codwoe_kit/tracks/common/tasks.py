@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from codwoe_kit.errors import InputError, listed, log_note
 from codwoe_kit.files import split_names
@@ -46,22 +46,28 @@ class Task:
         return CROSS_LINGUAL if self.cross_lingual else self.track.subtask
 
 
-def find_task(folder: Path, language: str | None = None, subtask: str | None = None) -> Task:
+def find_tasks(folder: Path, language: str | None = None, subtask: str | None = None) -> list[Task]:
     tasks = _find_tasks(folder)
     chosen = [t for t in tasks if language in (None, t.language) and subtask in (None, t.subtask)]
-    if len(chosen) == 1:
-        return chosen[0]
-    options = [f"--lang {task.language} --track {task.subtask}" for task in tasks]
-    if len({(task.language, task.subtask) for task in chosen}) == 1:
+    if not chosen:
+        raise InputError(f"{folder}: holds no such task; choose from:", *map(_as_options, tasks))
+    return chosen
+
+
+def find_task(folder: Path, language: str | None = None, subtask: str | None = None) -> Task:
+    task, *others = chosen = find_tasks(folder, language, subtask)
+    if others and len({(each.language, each.subtask) for each in chosen}) == 1:
         raise InputError(
-            f"{folder}: several tasks have one language and track; give each its own folder "
-            f"({', '.join(task.train.name for task in chosen)})"
+            f"{folder}: several tasks have one language and track; give each its own folder, and "
+            f"name that ({', '.join(each.train.name for each in chosen)})"
         )
-    cause = "holds several tasks; choose one" if chosen else "holds no such task; choose from"
-    raise InputError(
-        f"{folder}: {cause}:",
-        *(f"{option}  ({task.train.name})" for option, task in zip(options, tasks, strict=True)),
-    )
+    if others:
+        raise InputError(f"{folder}: holds several tasks; choose one:", *map(_as_options, chosen))
+    return task
+
+
+def _as_options(task: Task) -> str:
+    return f"--lang {task.language} --track {task.subtask}  ({task.train.name})"
 
 
 def find_gold(path: Path) -> list[Source]:
@@ -99,7 +105,7 @@ def find_tests(path: Path) -> list[tuple[Source, Source]]:
 def is_cross_lingual(train: Source) -> bool:
     """Cross-lingual files hold the Arabic side too, or name two languages (ar.en.train.json)."""
     mapped = {"argloss", "arword"} & set(peek_items(train).keys)
-    return bool(mapped) or _names_two_languages(train)
+    return bool(mapped) or names_two_languages(train.path)
 
 
 def describe(folder: Path) -> dict[str, object]:
@@ -113,8 +119,8 @@ def describe(folder: Path) -> dict[str, object]:
     return description
 
 
-def _names_two_languages(source: Source) -> bool:
-    return bool(re.match(r"[a-z]{2}\.(?!rd)[a-z]{2}\.", source.path.name.lower()))
+def names_two_languages(path: PurePath) -> bool:
+    return bool(re.match(r"[a-z]{2}\.(?!rd)[a-z]{2}\.", path.name.lower()))
 
 
 def _of_split(sources: list[Source], split: str) -> list[Source]:
@@ -141,8 +147,14 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
     sources = find_sources(folder)
     lists = {each.path.parent: each for each in sources if each.path.name == CANDIDATES_FILE}
     sources = [source for source in sources if source not in lists.values()]
-    prefixes = {task_words(source.path) for source in sources if role_of(source.path) == "train"}
-    if not prefixes:
+    trains = [source.path for source in sources if role_of(source.path) == "train"]
+    in_folders = len(set(map(task_words, trains))) < len(trains)
+
+    def task_key(path: PurePath) -> tuple[str, ...]:
+        """Tasks whose files have the same names are told apart by their folders."""
+        return (*task_words(path), str(path.parent) if in_folders else "")
+
+    if not (prefixes := set(map(task_key, trains))):
         raise InputError(
             f"{folder}: holds no training file, such as train.json or ar.train.json "
             f"(found: {listed(source.path.name for source in sources)})"
@@ -150,7 +162,7 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
     groups: dict[tuple[str, ...], _Roles] = defaultdict(dict)
     strays = []
     for source in sources:
-        role, prefix = role_of(source.path), task_words(source.path)
+        role, prefix = role_of(source.path), task_key(source.path)
         if role is None or prefix not in prefixes:
             strays.append(source)
         elif (other := groups[prefix].setdefault(role, source)) is not source:
@@ -167,6 +179,8 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
         parts = train, dev, test or gold, gold, lists.get(train.path.parent)
         task = Task(name, first.language, track, cross_lingual, *parts)
         longer = replace(task, name=f"{name}-{task.language}-{task.subtask}")
+        if in_folders:
+            longer = replace(task, name=train.path.parent.name)
         tasks.append(longer if len(groups) > 1 else task)
     used = [source for files in groups.values() for source in files.values()]
     if not quiet and (unused := [each.path.name for each in strays if each not in used]):
@@ -183,7 +197,7 @@ def _complete(files: _Roles, strays: list[Source], others: list[_Roles]) -> None
             return (
                 item.language == example.language
                 and set(track_of(peek_split(train)).public) - {VECTORS} <= set(item.keys)
-                and _names_two_languages(stray) == _names_two_languages(train)
+                and names_two_languages(stray.path) == names_two_languages(train.path)
             )
         return False
 

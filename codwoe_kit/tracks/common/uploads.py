@@ -6,32 +6,31 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import InputError, UploadError, collecting, listed, quoted, safe_excerpt
+from codwoe_kit.errors import UploadError, collecting, listed, quoted, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.archives import read_errors
-from codwoe_kit.files.items.entries import VECTORS, Entries, checked_entries, outline
+from codwoe_kit.files.items.entries import VECTORS, Entries, outline
 from codwoe_kit.files.items.in_memory import Columns, Items, items_from_memory
 from codwoe_kit.files.items.size_precheck import holds_too_many_values
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
-from codwoe_kit.files.sources import PathLike, find_upload
+from codwoe_kit.files.sources import find_upload
 from codwoe_kit.files.split_names import split_named
-from codwoe_kit.tracks import TRACKS, scoring_tracks, track_of
+from codwoe_kit.tracks import TRACKS, track_of
 from codwoe_kit.tracks.common.interface import Track
-from codwoe_kit.tracks.common.splits import SECRET_TEXTS, peek_split
-from codwoe_kit.tracks.common.tasks import find_tests
+
+UNANSWERED = "no file answers the subtask"
 
 _ANSWER_TEXTS = [track.answer_key for track in TRACKS.values() if track.answer_key != VECTORS]
 
 
 @dataclass(frozen=True)
 class Expected:
-    """What a submission for one language has to hold."""
+    """What a submission for one language or subtask has to hold."""
 
-    ids: Sequence[str]
+    items: Entries
+    """Their ids, and the `dimensions` of their vectors."""
     tracks: Sequence[Track]
     """Those that the gold can score, its own first. Empty if only the ids are known."""
-    dimensions: Mapping[str, int]
-    source: str
 
 
 @dataclass(frozen=True)
@@ -50,32 +49,6 @@ class Submission:
     files: Sequence[Entries]
     notes: Sequence[str]
     """The files and keys that were passed over, and why."""
-
-
-def check_format(submission: PathLike, test: PathLike | None = None) -> Submission:
-    """Return the submission as it is understood, or raise `InputError` with every cause.
-
-    `test` is the task's folder, or the file that the submission answers. The targets and their
-    lengths come from that file, or from the gold or the training file beside it.
-    """
-    upload = read_upload(Path(submission))
-    if test is None:
-        return check_upload(upload)
-    expected: dict[str, Expected] = {}
-    notes = list(upload.notes)
-    for source, example in find_tests(Path(test)):
-        items = read_unchecked(source, SECRET_TEXTS)
-        ids, like = checked_entries(items, {}).ids, outline(items)
-        if split_named(example.name) == "train":
-            like = peek_split(example)
-        elif example is not source:  # the gold, where every item may need a secret text
-            like = outline(read_unchecked(example, SECRET_TEXTS))
-        if items.language in expected:
-            raise InputError(f"{test}: holds two test files for '{items.language}'; name one")
-        expected[items.language] = Expected(ids, scoring_tracks(like), like.dimensions, source.name)
-        if not expected[items.language].tracks:
-            notes.append(f"only ids are checked: no training file lies beside {source.name}")
-    return check_upload(replace(upload, notes=notes), expected)
 
 
 def read_upload(path: Path) -> Upload:
@@ -102,7 +75,7 @@ def upload_in_memory(name: str, answers: Columns | Items, asked: Entries) -> Upl
     return Upload([items_from_memory(name, answers, _ANSWER_TEXTS, asked.language, asked.ids)])
 
 
-def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None) -> Submission:
+def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submission:
     """Refuse with every cause, or return the answers, in the order of the expected ids.
 
     This is the only verdict: checking, scoring, the platform and the leaderboard all ask it.
@@ -110,21 +83,22 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
     is the same whether or not the gold can score them.
     """
     own, further = _Answers(list(upload.unreadable)), _Answers([])
-    notes, orders = list(upload.notes), []
+    notes, asked = list(upload.notes), []
     for items in upload.files:
-        wanted = (expected or {}).get(items.language)
+        wanted = _most_alike(items, expected)
+        asked.append(wanted.items if wanted else outline(items))
         known = wanted if wanted and wanted.tracks else None
         track = known.tracks[0] if known else track_of(outline(items))
-        dimensions = known.dimensions if known else items.dimensions
+        dimensions = known.items.dimensions if known else items.dimensions
         targets = track.targets(dimensions)
         for key in (answered := [key for key in targets if key in items.keys]):
-            own.read(items, track, key, dimensions)
+            own.read(items, asked[-1], track, key, dimensions)
         for other in track.also_scores:
             if (key := other.answer_key) in items.keys and key not in answered:
                 answered.append(key)
-                further.read(items, other, key, dimensions)
+                further.read(items, asked[-1], other, key, dimensions)
                 if known and other not in known.tracks:
-                    lack = f"since the gold {other.gold_fault(outline(items))}"
+                    lack = f"since the gold {other.gold_fault(known.items)}"
                     further.problems.append(f"{items.source}: '{key}' cannot be scored, {lack}")
         hoped = listed(targets or [track.wording.example])
         if not answered:
@@ -133,22 +107,24 @@ def check_upload(upload: Upload, expected: Mapping[str, Expected] | None = None)
         unused = (quoted(key) for key in items.dimensions if key not in answered)
         notes += [f"{items.source}: {key} is ignored; the targets are {hoped}" for key in unused]
         if wanted:
-            own.problems += _check_ids(items, wanted)
-        elif expected is not None:
+            own.problems += _check_ids(items, wanted.items, expected)
+        elif expected:
             own.problems.append(
                 f"{items.source}: its ids are for the language '{items.language}', "
-                f"but the test items are for {listed(expected)}"
+                f"but the test items are for {listed({e.items.language: 0 for e in expected})}"
             )
         own.problems += items.sentences()
-        orders.append(wanted.ids if wanted else items.ids)
     if problems := own.problems + ([] if own.owners else further.problems):
         raise UploadError(*problems)
     notes += [f"{f}; so only the {track.wording.answers} are scored" for f in further.problems]
+    subtasks = {each.items.part for each in expected if each.items.subtask}
+    if lacking := sorted(subtasks - {each.part for each in asked}):
+        notes.append(f"{UNANSWERED} {listed(lacking)}")
     files = []
-    for items, ids in zip(upload.files, orders, strict=True):
+    for items, questions in zip(upload.files, asked, strict=True):
         kept = {} if further.problems else further.columns[items.source]
         if columns := own.columns[items.source] | kept:
-            files.append(_in_order(items, columns, ids))
+            files.append(_in_order(items, columns, questions))
     return Submission(files, notes)
 
 
@@ -157,18 +133,31 @@ class _Answers:
 
     def __init__(self, problems: list[str]) -> None:
         self.problems = problems
-        self.owners: dict[tuple[str, str], str] = {}
+        self.owners: dict[tuple[frozenset[str], str], str] = {}
         self.columns: dict[str, dict[str, Any]] = defaultdict(dict)
 
-    def read(self, items: UncheckedItems, track: Track, key: str, sizes: Mapping[str, int]) -> None:
-        if (other := self.owners.setdefault((items.language, key), items.source)) != items.source:
-            twice = f"two files predict {quoted(key)} for '{items.language}'; the other is {other}"
+    def read(
+        self, items: UncheckedItems, asked: Entries, track: Track, key: str, sizes: dict[str, int]
+    ) -> None:
+        other = self.owners.setdefault((frozenset(asked.ids), key), items.source)
+        if other != items.source:
+            twice = f"two files predict {quoted(key)} for '{asked.part}'; the other is {other}"
             self.problems.append(f"{items.source}: {twice}")
         with collecting(self.problems):
             self.columns[items.source][key] = track.read_answers(items, key, sizes)
 
 
-def _check_ids(items: UncheckedItems, wanted: Expected) -> list[str]:
+def _most_alike(items: UncheckedItems, expected: Sequence[Expected]) -> Expected | None:
+    """A file's ids tell its subtask, even where those of official files overlap."""
+    ids = set(items.ids)
+    return max(
+        (each for each in expected if each.items.language == items.language),
+        key=lambda each: len(ids.intersection(each.items.ids)) / len(ids.union(each.items.ids)),
+        default=None,
+    )
+
+
+def _check_ids(items: UncheckedItems, wanted: Entries, expected: Sequence[Expected]) -> list[str]:
     """Record missing, unknown and repeated ids. Returns a hint at the reason, if there is one."""
     have, want = Counter(filter(None, items.ids)), Counter(wanted.ids)
     for name, count in want.items():
@@ -181,6 +170,8 @@ def _check_ids(items: UncheckedItems, wanted: Expected) -> list[str]:
     unknown = [name for name in have if name not in want]
     for name in unknown:
         items.problems.add("ids are unknown", safe_excerpt(name))
+    if unknown and wanted.subtask and set(unknown) <= {i for e in expected for i in e.items.ids}:
+        return [f"{items.source}: holds the items of several subtasks; use one file for each"]
     if len(unknown) * 2 <= len(have):
         return []
     guess = "dev predictions sent to the test phase"
@@ -192,11 +183,11 @@ def _check_ids(items: UncheckedItems, wanted: Expected) -> list[str]:
     ]
 
 
-def _in_order(items: UncheckedItems, columns: Mapping[str, Any], ids: Sequence[str]) -> Entries:
-    entries = Entries(items.language, items.ids, source=items.source).with_columns(columns)
-    if list(ids) == items.ids:
+def _in_order(items: UncheckedItems, columns: Mapping[str, Any], asked: Entries) -> Entries:
+    entries = replace(asked, ids=items.ids, source=items.source).with_columns(columns)
+    if list(asked.ids) == items.ids:
         return entries
     rows_of: dict[str, list[int]] = {}
     for row in reversed(range(len(entries))):
         rows_of.setdefault(items.ids[row], []).append(row)
-    return entries.take([rows_of[name].pop() for name in ids])
+    return entries.take([rows_of[name].pop() for name in asked.ids])

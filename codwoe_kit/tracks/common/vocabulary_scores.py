@@ -24,12 +24,12 @@ def with_vocabulary(
     vocabulary: Vocabulary,
 ) -> Scores:
     """`scores` has every metric. If none of the `named` is a word metric, those are all given."""
-    language, *others = {file.language for file in submission.files}
+    part, *others = {file.part for file in submission.files}
     if others:
         raise InputError("a vocabulary is of one language; score one language's file")
-    truth, notes = gold.entries[language], list(scores.notes)
+    truth, notes = gold.entries[part], list(scores.notes)
     with blaming_gold():
-        rows = vocabulary.rows(truth.every_headword("to score words"), language)
+        rows = vocabulary.rows(truth.every_headword("to score words"), truth.language)
     common = np.where((rows >= 0) & (rows < vocabulary.common), 1, np.nan)
     predicted = {key: each for file in submission.files for key, each in file.vectors.items()}
     fitting = vocabulary.target(truth.dimensions) if predicted else None
@@ -52,7 +52,7 @@ def with_vocabulary(
             values |= found | {_on_common_words(m): each * common for m, each in found.items()}
         if per_item := {metric.key: each for metric, each in values.items()}:
             results.append(replace(result, per_item=per_item, metrics=list(values)))
-    signature = gold.signature([language], [vectors.TRACK, words.TRACK])
+    signature = gold.signature([part], [vectors.TRACK, words.TRACK])
     return Scores(results, f"{signature}|{vocabulary.signature}", notes)
 
 
