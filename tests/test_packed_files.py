@@ -120,7 +120,12 @@ COLUMNS = {key: {str(n): row[key] for n, row in enumerate(items())} for key in (
         (read_dictionary, "d.json", {"word": {"0": "a"}, "gloss": {"0": "b"}}, "orient="),
         (read_dictionary, "d.jsonl", {"word": "a", "senses": [{"glosses": ["b"]}]}, "Wiktextract"),
         (read_dictionary, "d.rar", b"Rar!\x1a\x07", "not text, but a RAR archive"),
-        (load_vocabulary, "v.bin", b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText model; give its .vec"),
+        (
+            load_vocabulary,
+            "v.bin",
+            b"\xba\x16\x4f\x2f\x0c\0\0\0",
+            "fastText model that is cut short",
+        ),
         (load_vocabulary, "v.vec", f"1 300\na {'0.123456 ' * 299}nan", "vector of 'a' holds NaN"),
         (load_vocabulary, "v.vec", "2 2\na 0.125 0.25;\nb 0.125 0.25\n", "line 2 is not a word"),
         (load_vocabulary, "v.bin", BINARY[:-3], "1 of 2 words"),

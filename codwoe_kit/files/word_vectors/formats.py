@@ -23,25 +23,30 @@ _HEADER = re.compile(r"(\d{1,12})\s+(\d{1,6})\s*")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 """About a twelfth of the bytes of float32 numbers, and next to none of a text's."""
 _WRITTEN_NUMBER = re.compile(rb"[ \t][-+.]*\d[-+.\deE]*[\s,;]")
-_FASTTEXT = (793712314).to_bytes(4, "little")
 _LONGEST_WORD = 10_000
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def read_vectors(path: Path, kind: str | None = None) -> tuple[list[str], Float32s]:
-    """A word is empty where the file's is white space or not UTF-8."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file")
     readers = {"text": _read_text, "binary": _read_binary, "gensim": read_gensim_model}
     words, matrix = readers[kind or _kind(path)](path)
     if not matrix.size:
         raise InputError(f"{path}: holds no vectors")
+    check_range(path, words, matrix)
+    return readable_words(path, words), matrix
+
+
+def check_range(path: Path, words: list[str], matrix: Float32s) -> None:
     if not in_range(matrix):
         word = next(key for key, row in zip(words, matrix, strict=True) if not in_range(row))
         raise InputError(
             f"{path}: the vector of {quoted(word)} holds NaN "
             f"or a value beyond +-{limits.MAGNITUDE:,}"
         )
+
+
+def readable_words(path: Path, words: list[str]) -> list[str]:
+    """A word is empty where the file's is white space or not UTF-8."""
     # word2vec cuts long words in the middle of a character. More than a few mean another encoding.
     if broken := [row for row, w in enumerate(words) if not w.isascii() and _BAD_BYTE.search(w)]:
         if len(broken) > max(2, len(words) // 20):
@@ -50,17 +55,16 @@ def read_vectors(path: Path, kind: str | None = None) -> tuple[list[str], Float3
             f"{path}: passed over {plural(len(broken), 'word')} that cannot be read as UTF-8"
             f" (the first is word {broken[0] + 1:,})"
         )
+    readable = ["" if word.isspace() else word for word in words]
     for row in broken:
-        words[row] = ""
-    return ["" if word.isspace() else word for word in words], matrix
+        readable[row] = ""
+    return readable
 
 
 def _kind(path: Path) -> str:
     """By its contents, since all three go by the name .bin."""
     with open_bytes(path) as stream:
         head = stream.read(2**16)
-    if head.startswith(_FASTTEXT):
-        raise InputError(f"{path}: is a fastText model; give its .vec file instead")
     if head.startswith(b"\x80"):
         return "gensim"
     first, _, rest = head.partition(b"\n")
