@@ -4,6 +4,8 @@ import operator
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,20 +13,26 @@ import numpy as np
 
 from codwoe_kit.arabic.stemming import Stemmer
 from codwoe_kit.arabic.word_keys import loose_key
+from codwoe_kit.building.balance import unlike_splits
 from codwoe_kit.building.fallback import comes_from_gloss, find_targets
 from codwoe_kit.building.headword_forms import without_headword
 from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, text_keys, vector_keys
-from codwoe_kit.building.saving import as_entries, save_task
+from codwoe_kit.building.saving import as_entries, other_columns, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
-from codwoe_kit.building.splits import HELD_OUT_SHARE, split_apart, split_at_random
+from codwoe_kit.building.split_like import RECORD, EarlierTask, follow_splits
+from codwoe_kit.building.splits import HELD_OUT_SHARE, Splits, split_apart, split_at_random
+from codwoe_kit.building.subtasks import Split
 from codwoe_kit.errors import InputError, log_note
-from codwoe_kit.files.items.entries import HEADWORD_KEYS, read_entries
+from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries, read_entries
 from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.word_vectors import Float32s, WordVectors
 from codwoe_kit.tracks.common.tasks import find_task
 
 if TYPE_CHECKING:
     from codwoe_kit.building.contextual import HeadwordEncoder
+
+_FROM_GLOSS = "senses whose word has no vector take their gloss's, and stay in train"
+_SPLIT_LIKE = "--split-like decides the split of the senses that the other task has too"
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,8 @@ class TaskPlan:
     paper_splits: bool = False
     keep_out: Collection[str] = ()
     """The `loose_key`s of headwords that the task must not hold."""
+    split_like: Sequence[EarlierTask] = ()
+    keep_columns: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,9 @@ class Summary:
     steps: dict[str, int]
     stemmers: list[str]
     rejected: dict[str, int]
+    dropped_columns: list[str]
+    unlike: dict[str, list[str]]
+    """Where dev or test differs from train, by the likely cause."""
 
 
 def held_out_headwords(folder: Path) -> set[str]:
@@ -64,6 +77,8 @@ def held_out_headwords(folder: Path) -> set[str]:
 def build_task(plan: TaskPlan, folder: Path, cache: BuildCache) -> Summary:
     rejected = list(plan.dictionary.rejected)
     senses = _usable(plan, rejected)
+    targets = ["sgns", *([plan.encoder.target] if plan.encoder else [])]
+    columns, dropped = other_columns(senses, plan.keep_columns, targets)
     vectors, steps = _targets(plan, senses, cache) if senses else ({}, [])
     reasons = {}
     for target, matrix in vectors.items():
@@ -74,38 +89,86 @@ def build_task(plan: TaskPlan, folder: Path, cache: BuildCache) -> Summary:
     if not kept:
         raise _too_few(plan, "no sense is usable", rejected)
 
-    kept_senses = [senses[row] for row in kept]
-    kept_steps = [steps[row] for row in kept] if steps else []
-    from_gloss = [row for row, step in enumerate(kept_steps) if comes_from_gloss(step)]
-    if plan.paper_splits:
-        splits = split_at_random(len(kept), plan.seed)
-    else:
-        shared = _shared_texts(kept_senses, plan.language)
-        for matrix in vectors.values():
-            keys = vector_keys(matrix)
-            shared.append([keys[row] for row in kept])
-        splits = split_apart(shared, plan.seed, from_gloss)
-    held_out = min(len(splits["dev"]), len(splits["test"]))
-    why = (
-        f"of {len(kept):,} usable senses, {len(from_gloss):,} have their vector from their gloss "
-        "and stay in train, and senses that share a word, a definition or a vector stay together"
-    )
-    if not held_out:
-        raise _too_few(plan, f"too few senses for dev and test: {why}", rejected)
-    if held_out < 0.9 * HELD_OUT_SHARE * len(kept) - 1:
-        log_note(f"dev and test are smaller than {HELD_OUT_SHARE:.0%}: {why}")
-
     entries = as_entries(senses, vectors, steps, plan.language)
+    entries = replace(entries, texts={**entries.texts, **columns})
+    if plan.paper_splits:
+        splits = _rows(kept, split_at_random(len(kept), plan.seed))
+    else:
+        splits, causes = _split_apart(plan, senses, entries, kept, steps, rejected)
+    _check_sizes(plan, splits, steps, rejected)
+    used = sorted(chain.from_iterable(splits.values()))
     summary = Summary(
         {name: len(rows) for name, rows in splits.items()},
         entries.dimensions,
-        dict(Counter(kept_steps).most_common()),
+        dict(Counter(steps[row] for row in used if steps).most_common()),
         [stemmer.origin for stemmer in plan.stemmers],
         dict(Counter(each.reason for each in rejected).most_common()),
+        dropped,
+        {} if plan.paper_splits else unlike_splits(senses, steps, splits, causes),
     )
-    splits = {name: [kept[row] for row in rows] for name, rows in splits.items()}
     save_task(folder, entries, splits, rejected, _description(plan, summary))
     return summary
+
+
+def _split_apart(
+    plan: TaskPlan,
+    senses: Sequence[Sense],
+    entries: Entries,
+    kept: list[int],
+    steps: Sequence[str],
+    rejected: list[Rejected],
+) -> tuple[Splits, dict[str, list[int]]]:
+    """The splits of the `kept` senses, and those that each rule has left no choice for."""
+    shared = _shared_texts([senses[row] for row in kept], plan.language)
+    for matrix in entries.vectors.values():
+        keys = vector_keys(matrix)
+        shared.append([keys[row] for row in kept])
+    from_gloss = [at for at, row in enumerate(kept) if steps and comes_from_gloss(steps[row])]
+    causes = {_FROM_GLOSS: [kept[at] for at in from_gloss]}
+    bound = dict.fromkeys(from_gloss, "train")
+    if plan.split_like:
+        written = as_entries([_as_written(senses[row]) for row in kept], {}, [], plan.language)
+        mapped = bool(senses[0].english)
+        views = [Split("", each, plan.language, mapped) for each in (entries.take(kept), written)]
+        bound, left_out = follow_splits(views, shared, from_gloss, plan.split_like)
+        rejected += [Rejected(senses[kept[at]], why) for at, why in sorted(left_out.items())]
+        causes[_SPLIT_LIKE] = [kept[at] for at in bound.keys() - from_gloss]
+        left = [at for at in range(len(kept)) if at not in left_out]
+        if not left:
+            raise _too_few(plan, "no sense is usable", rejected)
+        bound = {now: bound[at] for now, at in enumerate(left) if at in bound}
+        kept, shared = [kept[at] for at in left], [[keys[at] for at in left] for keys in shared]
+    return _rows(kept, split_apart(shared, plan.seed, bound)), causes
+
+
+def _as_written(sense: Sense) -> Sense:
+    english = sense.english and _as_written(sense.english)
+    return replace(sense, gloss=sense.definition or sense.gloss, english=english)
+
+
+def _rows(kept: Sequence[int], splits: Splits) -> Splits:
+    return {name: [kept[at] for at in places] for name, places in splits.items()}
+
+
+def _check_sizes(
+    plan: TaskPlan, splits: Splits, steps: Sequence[str], rejected: Sequence[Rejected]
+) -> None:
+    count = sum(map(len, splits.values()))
+    from_gloss = sum(comes_from_gloss(steps[row]) for row in splits["train"] if steps)
+    why = (
+        f"of {count:,} usable senses, {from_gloss:,} have their vector from their gloss "
+        "and stay in train, and senses that share a word, a definition or a vector stay together"
+    )
+    if plan.split_like:
+        why += ", in the split that --split-like gives them"
+    smaller, larger = sorted([len(splits["dev"]), len(splits["test"])])
+    if not smaller or not splits["train"]:
+        lacking = "train" if smaller else "dev and test"
+        raise _too_few(plan, f"too few senses for {lacking}: {why}", rejected)
+    if smaller < 0.9 * HELD_OUT_SHARE * count - 1:
+        log_note(f"dev and test are smaller than {HELD_OUT_SHARE:.0%}: {why}")
+    if larger > 1.2 * HELD_OUT_SHARE * count + 1:
+        log_note(f"dev or test is larger than {HELD_OUT_SHARE:.0%}: {why}")
 
 
 def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
@@ -126,13 +189,25 @@ def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
 
 
 def _hide_headword(sense: Sense, language: str) -> Sense:
+    lemmas = (sense.word, *sense.synonyms)
     if sense.english:
-        gloss = without_headword(sense.english.gloss, sense.word, language)
+        gloss = _without_lemmas(sense.english.gloss, lemmas, language)
         english = replace(sense.english, gloss=gloss, definition=sense.english.gloss)
         sense = replace(sense, english=_hide_headword(english, "en"))
-    if (gloss := without_headword(sense.gloss, sense.word, language)) == sense.gloss:
+    if (gloss := _without_lemmas(sense.gloss, lemmas, language)) == sense.gloss:
         return sense
     return replace(sense, gloss=gloss, definition=sense.definition or sense.gloss)
+
+
+@lru_cache(maxsize=8)  # the senses of one row follow each other
+def _without_lemmas(gloss: str, lemmas: tuple[str, ...], language: str) -> str:
+    """Phrases go before their words, and closing a gap can form a phrase anew."""
+    while True:
+        before = gloss
+        for lemma in sorted(lemmas, key=len, reverse=True):
+            gloss = without_headword(gloss, lemma, language)
+        if gloss == before or len(lemmas) == 1:
+            return gloss
 
 
 def _shared_texts(senses: Sequence[Sense], language: str) -> list[Keys]:
@@ -170,13 +245,16 @@ def _too_few(plan: TaskPlan, cause: str, rejected: Sequence[Rejected]) -> InputE
 
 
 def _description(plan: TaskPlan, summary: Summary) -> dict[str, object]:
+    files = plan.dictionary.files
     description: dict[str, object] = {
         "seed": plan.seed,
         "splits": "random" if plan.paper_splits else "leak-free",
         "headwords_kept_out": len(plan.keep_out),
-        "dictionary": plan.dictionary.origin,
+        **({"dictionaries": files} if files else {"dictionary": plan.dictionary.origin}),
         "rejected": summary.rejected,
     }
+    if plan.split_like:
+        description[RECORD] = [task.origin for task in plan.split_like]
     if plan.vectors:
         description["sgns"] = {
             "vectors": plan.vectors.origin,

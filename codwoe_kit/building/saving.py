@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,14 +10,16 @@ import tomli_w
 
 from codwoe_kit.building.senses import Rejected, Sense, tidy
 from codwoe_kit.building.splits import Splits
+from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.candidates import CANDIDATES_FILE, candidates_as_json
-from codwoe_kit.files.items.columns import Vectors
+from codwoe_kit.files.items.columns import VectorColumn, Vectors
 from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.items.unchecked import TEXT_KEYS
 from codwoe_kit.files.items.writing import write_entries
 from codwoe_kit.files.output.atomic import atomic_write, write_text
 from codwoe_kit.files.output.ownership import Purpose
-from codwoe_kit.files.spreadsheets import write_rows
-from codwoe_kit.tracks import track_of
+from codwoe_kit.files.spreadsheets import column_name, write_rows
+from codwoe_kit.tracks import TRACKS, track_of
 from codwoe_kit.tracks.common.tasks import CROSS_LINGUAL, FORMAT_VERSION
 from codwoe_kit.version import __version__
 
@@ -52,6 +54,32 @@ def as_entries(
     if steps:
         texts["step"] = steps
     return Entries(language, [""] * len(senses), vectors, texts)
+
+
+def other_columns(
+    senses: Sequence[Sense], keep: Sequence[str], targets: Collection[str]
+) -> tuple[dict[str, Sequence[str | None]], list[str]]:
+    """The dictionary's further columns: the texts of those to `keep`, and the others' names."""
+    names = list(dict.fromkeys(name for sense in senses for name, _ in sense.others))
+    taken = {*TEXT_KEYS, *targets, *(track.answer_key for track in TRACKS.values())}
+    kept: dict[str, Sequence[str | None]] = {}
+    for name in map(column_name, keep if senses else ()):
+        texts = [tidy(dict(sense.others).get(name, "")) or None for sense in senses]
+        key, as_read = name.replace(" ", "_"), VectorColumn()
+        for row, text in enumerate(texts):
+            as_read.add(row, text)
+        if name not in names:
+            fault = f"the dictionary has no such further column (it has: {listed(names)})"
+        elif key in taken:
+            fault = "a task has a key of that name already; rename the column"
+        elif not any(texts) or as_read.vector_like:
+            fault = "only a column of texts can be kept, not an empty one or vectors"
+        else:
+            kept[key] = texts
+            continue
+        raise InputError(f"--keep-column {quoted(name)}: {fault}")
+    keys = (name.replace(" ", "_") for name in names)
+    return kept, [key or "(no name)" for key in keys if key not in kept]
 
 
 def save_task(

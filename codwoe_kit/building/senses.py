@@ -1,14 +1,19 @@
 """What every dictionary is read into: senses, and the rows that could not be used."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from codwoe_kit.arabic.normalising import WORD
 from codwoe_kit.arabic.word_keys import plain_letters, visible
 from codwoe_kit.errors import InputError, Problems, safe_excerpt
 from codwoe_kit.files import limits
+
+EXAMPLE = "example"
+"""The column that examples count as, wherever a dictionary has them."""
+PLACEHOLDERS = ("GAP", "GAP!", "PSEUDOGAP", "PSEUDOGAP!", "N/A", "n/a")
+"""In this very letter case. Those without a letter, such as - and ?, need no listing."""
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)")
 _LONGEST = {"word": limits.WORD_LENGTH, "gloss": 20_000}
@@ -28,6 +33,10 @@ class Sense:
     """The gloss as the dictionary has it, if the headword has since been taken out."""
     language: str = ""
     """The headword's, if the dictionary says."""
+    synonyms: tuple[str, ...] = ()
+    """Further lemmas, which get no sense of their own but must not show in the gloss."""
+    others: tuple[tuple[str, str], ...] = ()
+    """The name and text of each further column."""
 
     @property
     def asked(self) -> "Sense":
@@ -49,9 +58,16 @@ class Dictionary:
     rejected: list[Rejected]
     origin: dict[str, str] = field(default_factory=dict)
     """For task.toml."""
+    files: list[dict[str, str]] = field(default_factory=list)
+    """The origin of each, if it was joined from several."""
 
 
-def sort_out(found: Iterable[ReadRow], origin: dict[str, str], language: str = "") -> Dictionary:
+def sort_out(
+    found: Iterable[ReadRow],
+    origin: dict[str, str],
+    language: str = "",
+    placeholders: Collection[str] = (),
+) -> Dictionary:
     """Tidy the white space and Unicode form, and set aside senses with a part missing."""
     rows = list(islice(found, limits.ITEMS + 1))
     if len(rows) > limits.ITEMS:
@@ -62,7 +78,7 @@ def sort_out(found: Iterable[ReadRow], origin: dict[str, str], language: str = "
         each = rows.pop()
         if isinstance(each, Rejected):
             dictionary.rejected.append(each)
-        elif reason := _fault(sense := _tidied(each, language)):
+        elif reason := _fault(sense := _tidied(each, language, placeholders), placeholders):
             dictionary.rejected.append(Rejected(sense, reason))
         else:
             dictionary.senses.append(sense)
@@ -87,16 +103,22 @@ def tidy(text: str, language: str = "") -> str:
     return plain_letters(visible(text), language)
 
 
-def _tidied(sense: Sense, language: str) -> Sense:
-    english = sense.english and _tidied(sense.english, "en")
+def _tidied(sense: Sense, language: str, placeholders: Collection[str]) -> Sense:
     word, gloss, pos = (tidy(text, language) for text in (sense.word, sense.gloss, sense.pos))
-    return Sense(word, gloss, pos, tidy(sense.id), sense.place, english, sense.definition)
+    synonyms = tuple(tidy(each, language) for each in sense.synonyms) if sense.synonyms else ()
+    if english := sense.english and _tidied(sense.english, "en", ()):  # these two may be missing
+        english = replace(english, word="") if english.word in placeholders else english
+        gloss = "" if gloss in placeholders else gloss
+    parts = tidy(sense.id), sense.place, english, sense.definition
+    return Sense(word, gloss, pos, *parts, synonyms=synonyms, others=sense.others)
 
 
-def _fault(sense: Sense) -> str:
+def _fault(sense: Sense, placeholders: Collection[str]) -> str:
     for part, text in (("word", sense.word), ("gloss", sense.asked.gloss)):
         if not WORD.search(text):
             return f"no {part}"
+        if text in placeholders:
+            return f"the {part} is a placeholder"
         if _SPREADSHEET_ERROR.fullmatch(text):
             return f"the {part} is a spreadsheet error"
         if len(text) > _LONGEST[part]:

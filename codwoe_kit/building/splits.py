@@ -1,6 +1,6 @@
 """Splits senses 78/11/11 into train, dev and test."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import coo_matrix
@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from codwoe_kit.building.overlap import Keys
 
+SPLITS = ("train", "dev", "test")
 HELD_OUT_SHARE = 0.11
 """Of the senses, for dev and for test each."""
 
@@ -24,17 +25,25 @@ def split_at_random(count: int, seed: int) -> Splits:
     return {"train": order[2 * size :], "dev": order[:size], "test": order[size : 2 * size]}
 
 
-def split_apart(shared: Sequence[Keys], seed: int, train_only: Sequence[int] = ()) -> Splits:
-    """Senses that have a key in common, in any of `shared`, stay in one split."""
+def split_apart(
+    shared: Sequence[Keys], seed: int, bound: Mapping[int, str] | None = None
+) -> Splits:
+    """Senses that have a key in common, in any of `shared`, stay in one split.
+
+    A sense that is `bound` to a split takes its group there, and the other groups fill up.
+    """
     random = np.random.default_rng(seed)
     count = len(shared[0])
     group_of = _groups(shared, count)
     sizes = np.bincount(group_of).tolist()
-    pinned = {group_of[row] for row in train_only}
+    pinned = {group_of[row]: split for row, split in (bound or {}).items()}
     free = [group for group in random.permutation(len(sizes)).tolist() if group not in pinned]
     quota = round(HELD_OUT_SHARE * count)
-    room = {"test": quota, "dev": quota}
-    split_of = ["train"] * len(sizes)
+    split_of = [pinned.get(group, "train") for group in range(len(sizes))]
+    room = {
+        name: quota - sum(sizes[group] for group, split in pinned.items() if split == name)
+        for name in ("test", "dev")
+    }
     for largest in (max(10, _LARGEST_GROUP * quota), quota):  # large groups only if room is left
         for group in free:
             split = max(room, key=room.__getitem__)

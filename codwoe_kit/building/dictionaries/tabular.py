@@ -42,7 +42,8 @@ def read(
     except NoHeaderError as error:
         raise InputError(f"{error}; name other columns with --column KEY=NAME") from None
     mapped, marked = (names[key] in first.cells for key in ("arword", "chosen"))
-    unmarked = True
+    read_keys = set(KEYS) - {"language"} if mapped else {"word", "gloss", "pos", "id", "language"}
+    used, unmarked = {names[key] for key in read_keys}, True
     for row in chain([first], rows):
         word, gloss, pos, name, arword, argloss, arpos, english_id, chosen, language = map(
             row.cells.get, names.values(), repeat("")
@@ -51,11 +52,12 @@ def read(
         if mark in _NO and not row.problem:
             continue
         unmarked = False
+        others = tuple(cell for cell in row.cells.items() if cell[0] not in used and any(cell))
         if mapped:
             english = Sense(word, gloss, pos, english_id)
-            sense = Sense(arword, argloss, arpos, name, row.place, english)
+            sense = Sense(arword, argloss, arpos, name, row.place, english, others=others)
         else:
-            sense = Sense(word, gloss, pos, name, row.place, language=language)
+            sense = Sense(word, gloss, pos, name, row.place, language=language, others=others)
         if row.problem or mark not in _YES:
             yield Rejected(sense, row.problem or "'chosen' is neither x nor empty")
         else:
@@ -75,7 +77,8 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Shee
         fields = {column_name(k): v for k, v in item.items()} if isinstance(item, dict) else {}
         keys |= dict.fromkeys(fields, "")
         nested |= isinstance(fields.get("senses"), list)
-        fields = {key: value for key, value in fields.items() if key in used}
+        others = {key: _joined(value) for key, value in fields.items() if key not in used}
+        fields = others | {key: value for key, value in fields.items() if key in used}
         odd = [key for key, value in fields.items() if isinstance(value, list | dict | memoryview)]
         cells = {key: cell_text(value) for key, value in fields.items() if key not in odd}
         vital = [key for key in odd if key in map(column_name, required)]
@@ -86,7 +89,7 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Shee
     elif not all(column_name(name) in keys for name in required):
         advice = "name other keys with --column KEY=NAME"
         if nested:
-            advice = "nested senses, as Wiktextract's, are not read: write one object for each"
+            advice = "nested senses are read only from Wiktextract's JSON Lines, with a lang_code"
     if advice:
         raise InputError(
             f"{path}: expected a list of objects with the keys {listed(required)} "
@@ -94,3 +97,10 @@ def _json_rows(path: Path, required: list[str], used: set[str]) -> Iterator[Shee
         )
     blank = {key: "" for key in keys if key in used}
     return (SheetRow(row.place, blank | row.cells, row.problem) for row in rows)
+
+
+def _joined(value: object) -> str:
+    """The texts of a list, such as examples, as one cell. Vectors and objects have none."""
+    if isinstance(value, list):
+        return "; ".join(each for each in value if isinstance(each, str))
+    return "" if isinstance(value, dict | memoryview) else cell_text(value)

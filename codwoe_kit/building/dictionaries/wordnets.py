@@ -10,13 +10,13 @@ from codwoe_kit.files.text import read_lines
 
 _PARTS = {"noun": "n", "verb": "v", "adj": "adj", "adv": "adv"}
 _SYNSET = re.compile(r"(\d{8}) \d\d ([nvasr]) ([0-9a-f]{2}) ([^|]*)\|(.*)", re.DOTALL)
-_EXAMPLE = re.compile(r'(?:[;؛:,]|(?<=\)))\s*(?:e\.g\.,?\s*)?["“«]')
+EXAMPLE_START = re.compile(r'(?:[;؛:,]|(?<=\)))\s*(?:e\.g\.,?\s*)?["“«]')
 _INDO_SYNSET = re.compile(r"(\d+)\t([^\t]*)\t([^\t]*)\t([A-Za-z]*)\s*")
 
 
 def without_examples(gloss: str) -> str:
     """WordNet quotes its examples after the definition, and they use the headword."""
-    return re.split(_EXAMPLE, gloss, maxsplit=1)[0].strip(" ;\n")
+    return re.split(EXAMPLE_START, gloss, maxsplit=1)[0].strip(" ;\n")
 
 
 def read_wordnet(folder: Path) -> Iterator[Sense | Rejected]:

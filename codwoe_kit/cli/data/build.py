@@ -3,12 +3,14 @@
 import argparse
 import json
 from dataclasses import asdict, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from codwoe_kit.arabic.stemming import STEMMERS, load_stemmer, stemmers_at_hand
 from codwoe_kit.cli import options
 from codwoe_kit.cli.data import options as data_options
 from codwoe_kit.cli.parsing import Options, note_unused, path
+from codwoe_kit.errors import listed
 from codwoe_kit.files.candidates import CANDIDATES_FILE
 from codwoe_kit.files.items.entries import TARGET_NAME
 from codwoe_kit.files.items.unchecked import TEXT_KEYS
@@ -28,10 +30,12 @@ def configure(add: Options) -> None:
     add.path("--out TASK", required=True)
     add.text("--lang", "the headwords' language", type=data_options.language)
     add.switch("--words-only", "no target vectors: a task of ranking words")
-    data_options.add_dictionary(add.group("dictionary"), required=False)
+    dictionary = add.group("dictionary")
+    data_options.add_dictionary(dictionary, required=False)
+    dictionary.many("--keep-column NAME", "copy it to all files but test.json; may be repeated")
 
     sgns = add.group("the sgns target")
-    sgns.path("--vectors FILE", "word2vec text or binary, GloVe, or a gensim model such as AraVec")
+    sgns.path("--vectors FILE", "word2vec, GloVe, fastText, or a gensim model such as AraVec")
     sgns.path("--ngram-vectors FILE", "a separate model for headwords of several words")
     sgns.path("--corpus FILE", "plain or gzipped text to train the vectors on instead")
     sgns.path("--camel-db FILE", "a morphology database for CAMeL Tools (default: its MSA one)")
@@ -48,6 +52,8 @@ def configure(add: Options) -> None:
 
     splits = add.group("splits")
     splits.switch("--paper-splits", "split at random as KSAA-RD did, leaks and all")
+    like = "put every word, definition and vector in the split that this task has it in"
+    splits.many("--split-like TASK", f"{like}; may be repeated", type=path)
     splits.many("--keep-out TASK", "leave out this task's dev and test headwords", type=path)
     options.add_json(add)
 
@@ -55,10 +61,12 @@ def configure(add: Options) -> None:
 def execute(args: argparse.Namespace) -> None:
     _check_usage(args)
     from codwoe_kit.building.builder import build_task, held_out_headwords
+    from codwoe_kit.building.split_like import read_earlier_tasks
 
     _note_unused(args)
     check_new_folder(args.out)
     keep_out = {word for task in args.keep_out for word in held_out_headwords(task)}
+    earlier = read_earlier_tasks(args.split_like)
     encoder = None
     if args.encoder:
         from codwoe_kit.building.contextual import HeadwordEncoder
@@ -67,6 +75,7 @@ def execute(args: argparse.Namespace) -> None:
     with resumable(args.out) as cache:
         plan = _plan(args, cache)
         plan = replace(plan, encoder=encoder, paper_splits=args.paper_splits, keep_out=keep_out)
+        plan = replace(plan, split_like=earlier, keep_columns=args.keep_column)
         summary = build_task(plan, args.out, cache)
     print(json.dumps(asdict(summary), indent=1) if args.json else _describe(summary, args))
 
@@ -85,6 +94,7 @@ def _check_usage(args: argparse.Namespace) -> None:
         (args.preset and args.words_only, "starter has vectors; use --dictionary arramooz"),
         (args.vectors and args.corpus, "give either --vectors or --corpus"),
         (args.ngram_vectors and not args.vectors, "--ngram-vectors needs --vectors"),
+        (args.paper_splits and args.split_like, "give either --paper-splits or --split-like"),
         (stemming and not sgns, "stemmers need --vectors or --corpus"),
     ]:
         if wrong:
@@ -93,7 +103,7 @@ def _check_usage(args: argparse.Namespace) -> None:
 
 def _note_unused(args: argparse.Namespace) -> None:
     if args.preset:
-        note_unused(args, "for the starter task", "lang", "format", "sheet")
+        note_unused(args, "for the starter task", "lang", "format", "sheet", "lemma_separator")
     if not args.corpus:
         note_unused(args, "without --corpus", "dimension", "epochs", "min_count")
     if not args.vectors:
@@ -121,11 +131,9 @@ def _plan(args: argparse.Namespace, cache: BuildCache) -> "TaskPlan":
         names = stemmers_at_hand(args.lang, args.camel_db, args.farasa_jar)
     data = {"camel": args.camel_db, "farasa": args.farasa_jar}
     stemmers = [load_stemmer(name, data.get(name), language=args.lang) for name in names]
-    ngrams = args.ngram_vectors and load_vectors(args.ngram_vectors, args.vectors_format)
-    if args.corpus:
-        vectors = data_options.vectors_from_corpus(args, cache)
-    else:
-        vectors = load_vectors(args.vectors, args.vectors_format)
+    load = partial(load_vectors, kind=args.vectors_format, on_demand=True)
+    ngrams = args.ngram_vectors and load(args.ngram_vectors)
+    vectors = data_options.vectors_from_corpus(args, cache) if args.corpus else load(args.vectors)
     return replace(plan, vectors=vectors, ngram_vectors=ngrams, stemmers=stemmers)
 
 
@@ -141,6 +149,13 @@ def _describe(summary: "Summary", args: argparse.Namespace) -> str:
     if summary.rejected:
         lines += [f"left out, and listed in {args.out / REJECTED}:"]
         lines += [f"{count:9,}  {reason}" for reason, count in summary.rejected.items()]
+    if summary.dropped_columns:
+        lines += [
+            f"columns dropped (--keep-column keeps one): {listed(summary.dropped_columns, 50)}"
+        ]
+    for cause, differences in summary.unlike.items():
+        lines += [f"the splits differ, probably because {cause}:"]
+        lines += [f"  {each}" for each in differences]
     return "\n".join(lines)
 
 

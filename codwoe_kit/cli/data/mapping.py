@@ -40,14 +40,15 @@ def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.translation.choice import TRANSLATOR_KEYS, TranslatorChoice, translate
 
     check_new_file(args.out)  # it may hold people's choices by now
-    english = read_dictionary(args.english, None, args.english_column, args.english_sheet, "en")
+    how = None, args.english_column, args.english_sheet, "en", data_options.cleaning_from(args)
+    english = read_dictionary(args.english, *how)
     arabic = data_options.dictionary_from(args)
     unusable = {}
     for side, dictionary in (("english", english), ("arabic", arabic)):
         check_usable(dictionary)
         if dictionary.rejected:
             path = args.out.with_name(f"{args.out.stem}.rejected-{side}.csv")
-            check_output(path, REJECTED_ROWS, [args.english, args.dictionary])
+            check_output(path, REJECTED_ROWS, [args.english, *args.dictionary])
             unusable[path] = dictionary.rejected
     vectors = load_vectors(args.vectors, args.vectors_format)
     choice = TranslatorChoice(**{key: str(vars(args)[key] or "") for key in TRANSLATOR_KEYS})
