@@ -56,6 +56,19 @@ def test_several_files_each_with_its_part_of_speech(build):
     ]
 
 
+def test_an_index_and_a_mapping_take_several_files(codwoe, encoders):
+    table("a.tsv", "w1|w2\tg1", fillers=[]), table("b.tsv", "w3\tg3", "GAP\tg4", fillers=[])
+    both = "--dictionary", "a.tsv", "--dictionary", "b.tsv", "--pos", "v"
+    models = "--encoder", encoders[0], "--masked-model", "none"
+    assert "3 words" in codwoe("index", *both, "--lang", "en", *models, "--out", "i").out
+
+    write("v.txt", "w1 1 0\nw3 1 1\n"), write("t.csv", "text,translation\ncat,w1\n")
+    english = "--english", table("e.tsv", "cat\ta pet", fillers=[]), "--translations", "t.csv"
+    codwoe("data", "map", *english, *both, "--vectors", "v.txt", "--out", "s.csv")
+    assert ",w3,v,g3," in Path("s.csv").read_text()
+    assert "b.tsv row 3,the word is a placeholder" in Path("s.rejected-arabic.csv").read_text()
+
+
 def test_files_that_do_not_go_together(build):
     table("a.tsv")
     table("b.tsv", "cat\ta pet\tقط", header="word\tgloss\tarword", fillers=[])

@@ -57,10 +57,10 @@ def _measures(senses: Sequence[Sense], steps: Sequence[str]) -> Iterator[tuple[s
 
 
 def _differ(train: _Values, other: _Values, is_share: bool) -> bool:
-    """By more than chance, and by enough to matter."""
+    """By more than chance, and by enough to matter: a share by half or by ten points."""
     low, high = sorted([train.mean(), other.mean()])
     error = np.concatenate([train, other]).std() * np.sqrt(1 / len(train) + 1 / len(other))
-    large = high - low > min(0.1, high / 2) if is_share else high > 1.2 * low
+    large = high - low > np.clip(high / 2, 0.01, 0.1) if is_share else high > 1.2 * low
     return bool(large and high - low > _STANDARD_ERRORS * error)
 
 
