@@ -27,7 +27,7 @@ def data_table(tasks: Sequence[Task]) -> TextTable:
                 headings.append(Heading(f"{task.name} {name}" if tasks[1:] else name, True))
         sizes = peek_split(task.train).dimensions.items()
         targets = ", ".join(f"{target} ({size} numbers)" for target, size in sizes)
-        notes.append(f"{task.name}: {targets or task.track.wording.answers}.")
+        notes.append(f"Asked for in {task.name}: {targets or task.track.wording.answers}.")
     found = Counter[str]()
     for column in columns:
         found.update({name: int(cell.value or 0) + 1 for name, cell in column.items()})
@@ -35,9 +35,7 @@ def data_table(tasks: Sequence[Task]) -> TextTable:
     for title in _LABELS.values():
         names += [n for n, _ in found.most_common() if n.startswith(f"{title}:")][:_MOST_VALUES]
     rows = [[Cell(name), *(column.get(name, Cell("")) for column in columns)] for name in names]
-    caption = " ".join(
-        ["The data. Shares are in percent of a split's items. The targets of", *notes]
-    )
+    caption = " ".join(["The data. Shares are in percent of a split's items.", *notes])
     return TextTable(headings, rows, caption)
 
 

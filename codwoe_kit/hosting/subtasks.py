@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from typing import IO, Any
 
 from codwoe_kit.arabic.word_keys import word_key
@@ -34,8 +33,6 @@ _MEANINGS = {
     "step": "Where its `sgns` vector is from: `word` is the headword's own, `gloss` the mean over "
     "the gloss's words, and a longer name the same after stemming",
 }
-_SAMPLE = 1000
-"""The items that are searched for keys, and for an example of each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +88,10 @@ class Subtask:
         return partial(dump_entries, split.only(keys))
 
     def fields(self) -> Iterator[tuple[str, str, str, bool]]:
-        """Each key of the training items: its meaning, an example, and whether test has it."""
+        """Each key that has values in train: its meaning, an example, and whether test has it."""
         examples: dict[str, Any] = {}
-        for item in islice(read_items(self.task.train), _SAMPLE):
-            examples |= {key: value for key, value in item.items() if examples.get(key) is None}
+        for item in read_items(self.task.train):
+            examples |= {k: v for k, v in item.items() if k not in examples and v not in (None, "")}
         public = {"id", *self.test.only(self.track.public).columns}
         for key, value in examples.items():
             meaning = _MEANINGS.get(name := key.lower(), "As in the source dictionary")
@@ -102,7 +99,7 @@ class Subtask:
                 meaning = f"The headword's vector: {self.train.dimensions[name]} numbers"
                 value = f"[{', '.join(f'{n:.3f}' for n in self.train.vectors[name][0, :3])}, ...]"
             value = value.tolist() if isinstance(value, memoryview) else value
-            yield key, meaning, "" if value is None else safe_excerpt(value, 80), name in public
+            yield key, meaning, safe_excerpt(value, 80), name in public
 
 
 def read_subtasks(tasks: Sequence[Task]) -> list[Subtask]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from codwoe_kit.leaderboard.scored_uploads import ScoredUploads
 from codwoe_kit.leaderboard.standings import clusters_of
 from codwoe_kit.leaderboard.text_tables import (
     LATEX_PREAMBLE,
+    WRAPPED,
     Cell,
     Heading,
     TextTable,
@@ -33,11 +35,11 @@ PAPER_TABLE = Purpose("a table for a paper", recorded=True)
 _BREAKDOWNS = {"pos": "part of speech", "step": "fallback step"}
 _MOST_GROUPS = 4
 _PAGE = 44
-"""Rows. A longer table goes on in another."""
+"""Lines. A longer table goes on in another."""
 _PREVIEW = r"""% Shows the tables in this folder: xelatex preview.tex
 \documentclass{article}
 \usepackage[a4paper, margin=2.5cm]{geometry}
-\usepackage{booktabs}
+\usepackage{booktabs, graphicx}
 \ifdefined\XeTeXversion
   \usepackage{fontspec}
   \TeXXeTstate=1
@@ -154,7 +156,9 @@ def _scores(metric: Metric, per_item: PerItem, clusters: Rows, chosen: Any) -> l
 
 
 def _pages(table: TextTable) -> Iterator[TextTable]:
-    for start in range(0, len(table.rows), _PAGE):
+    lines = np.cumsum([1 + max(len(cell.text) for cell in row) // WRAPPED for row in table.rows])
+    starts = np.unique((lines - 1) // _PAGE, return_index=True)[1].tolist()
+    for start, end in pairwise([*starts, len(lines)]):
         ruled = [row - start for row in table.ruled if row > start]
         caption = f"{table.caption.partition('. ')[0]}, continued." if start else table.caption
-        yield TextTable(table.headings, table.rows[start : start + _PAGE], caption, ruled)
+        yield TextTable(table.headings, table.rows[start:end], caption, ruled)

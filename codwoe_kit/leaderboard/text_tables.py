@@ -8,8 +8,9 @@ from tabulate import tabulate
 
 MARK = "*"
 BOUGHT = "†"
-LATEX_PREAMBLE = r"""% Needs \usepackage{booktabs}. Names in Arabic script need XeLaTeX, and a
-% \textarabic such as polyglossia's.
+LATEX_PREAMBLE = r"""% Needs \usepackage{booktabs}. With graphicx, a wide table shrinks to fit.
+% Names in Arabic script need XeLaTeX, and a \textarabic such as polyglossia's.
+\providecommand{\resizebox}[3]{#3}
 \providecommand{\textarabic}[1]{#1}"""
 
 _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
@@ -25,9 +26,10 @@ _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\u2069": "",
     "`": r"\textasciigrave{}",
 }
-_ARABIC = re.compile("[\u0600-\u077f](?:[\u0600-\u077f\u200c ]*[\u0600-\u077f])?")
-_WRAPPED = 22
-"""In LaTeX, a column with a longer text wraps."""
+_ARABIC = re.compile(r"[\u0600-\u077f](?:(?:\\[_&]|[\u200c .,+-])*[\u0600-\u077f])*")
+"""With the punctuation between its words, which would otherwise stand from left to right."""
+WRAPPED = 22
+"""In LaTeX, a longer text wraps."""
 
 
 @dataclass(frozen=True)
@@ -86,11 +88,12 @@ class TextTable:
         for number, row in enumerate(self.rows):
             lines += [r"\midrule"] if number in self.ruled else []
             lines.append(" & ".join(map(_latex_cell, row)) + r" \\")
-        columns = "".join(map(_latex_column, self.headings, zip(*self.rows, strict=True)))
+        columns = "".join("r" if each.numeric else "l" for each in self.headings)
         top = r"\begin{table*}[tp]\centering\footnotesize\setlength{\tabcolsep}{3pt}"
+        fit = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
         end = [rf"\caption{{{escape_latex(self.caption)}}}", r"\end{table*}"]
-        body = [rf"\begin{{tabular}}{{{columns}}}", *lines, r"\bottomrule", r"\end{tabular}"]
-        return "\n".join([top, *body, *end])
+        body = [rf"\begin{{tabular}}{{{columns}}}", *lines, r"\bottomrule", r"\end{tabular}}"]
+        return "\n".join([top, fit, *body, *end])
 
     def records(self) -> list[dict[str, str]]:
         """For CSV: unrounded, and with a column for each end of an interval."""
@@ -115,18 +118,13 @@ def escape_latex(text: str) -> str:
     return _ARABIC.sub(lambda run: rf"\textarabic{{{run[0]}}}", escaped)
 
 
-def _latex_column(heading: Heading, cells: Sequence[Cell]) -> str:
-    if heading.numeric:
-        return "r"
-    return "p{3.3cm}" if max(len(cell.text) for cell in cells) > _WRAPPED else "l"
-
-
 def _latex_cell(cell: Cell) -> str:
     if cell.value is None:
         text = escape_latex(cell.text)
-        if len(cell.text) <= _WRAPPED:
+        if len(cell.text) <= WRAPPED:
             return text
-        return re.sub(r"(?<=\\_)|(?<=[/.])(?=\w)", r"\\allowbreak{}", text)
+        text = re.sub(r"(?<=\\_)|(?<=[/.])(?=\w)", r"\\allowbreak{}", text)
+        return rf"\parbox[t]{{4cm}}{{\raggedright {text}\strut}}"
     interval = rf" {{\tiny ${cell.interval}$}}" if cell.interval else ""
     mark = {MARK: "{}^{*}", BOUGHT: r"{}^{\dagger}", "": ""}[cell.mark]
     number = escape_latex(cell.text).replace(",", "{,}")

@@ -38,7 +38,9 @@ class _Comparison:
 
 _SHARE = "The share of all gold vectors that, by cosine with the prediction, are"
 # A rank of 0 is what the official scorer gives an upload of NaN.
-RANK = Metric("rnk", "rank", True, f"{_SHARE} as near as the right one", bounds=(1e-300, 100))
+RANK = Metric(
+    "rnk", "rank", True, f"{_SHARE} at least as near as the right one", bounds=(1e-300, 100)
+)
 MSE = Metric("MSE", "MSE", True, "Mean squared error", decimals=5)
 COSINE = Metric("cos", "cosine", False, "Mean cosine with the right vector", bounds=(-100, 100))
 CENTRED_RANK = Metric(
