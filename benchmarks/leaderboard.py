@@ -1,7 +1,8 @@
-"""A board of 39 uploads beside 39 runs of the official scorer, and the bundle's scoring program."""
+"""A board from a download of 100 uploads, and the bundle's program, beside the official scorer."""
 
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 from statistics import median
 
@@ -11,26 +12,32 @@ from benchmarks.measuring import CODWOE, Command, Rows, Setup, peak_megabytes, s
 from benchmarks.scoring import write_case
 from codwoe_kit.hosting.bundle import program_files
 
-UPLOADS = 39
-TEAMS = 13
+UPLOADS = 100
+DISTINCT = 10
+TEAMS = 25
 ITEMS = 6410
+
+
+def write_download(folder: Path, uploads: list[Path]) -> Path:
+    """As Codabench hands it back. The kit reads and scores every copy of an upload anew."""
+    for upload in uploads:
+        with zipfile.ZipFile(upload.with_suffix(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.write(upload, upload.name)
+    with zipfile.ZipFile(path := folder / "bulk_submissions.zip", "w") as download:
+        for n in range(UPLOADS):
+            name = f"{n + 1}_team{n % TEAMS}_PhaseId2_2027-04-02_12-30_run.zip"
+            download.write(uploads[n % DISTINCT].with_suffix(".zip"), name)
+    return path
 
 
 def run(setup: Setup) -> Rows:
     folder, gold = setup.scratch, setup.scratch / "gold.json"
-    uploads = [folder / f"teams/team{n % TEAMS}/run{n}.json" for n in range(UPLOADS)]
+    uploads = [folder / f"run{n}.json" for n in range(DISTINCT)]
     write_case(folder, ITEMS, uploads)
+    download = write_download(folder, uploads)
     scorer: Command = [sys.executable, setup.official / "score.py", "--reference_files_dir", gold]
-    official = sum(seconds([*scorer, upload], folder) for upload in uploads)
-    board: Command = [
-        CODWOE,
-        "leaderboard",
-        folder / "teams",
-        "--gold",
-        gold,
-        "--out",
-        folder / "out",
-    ]
+    official = median(seconds([*scorer, upload], folder) for upload in uploads)
+    board: Command = [CODWOE, "leaderboard", download, "--gold", gold, "--out", folder / "out"]
 
     # As on a platform: the bundle's files, and of the installed packages only numpy.
     for name, path in [*program_files(), ("ref/gold.json", gold), ("res/up.json", uploads[0])]:
@@ -46,14 +53,14 @@ def run(setup: Setup) -> Rows:
         folder / "out",
     ]
 
-    rows = [{"job": f"official scorer, {UPLOADS} runs", "seconds": f"{official:.1f}"}]
+    rows = [{"job": "official scorer, one upload", "seconds": f"{official:.1f}"}]
     for job, command, runs in (
-        ("codwoe leaderboard", board, UPLOADS),
+        (f"codwoe leaderboard, {UPLOADS} uploads", board, UPLOADS),
         ("bundled scoring program, one upload", program, 1),
     ):
         memory = peak_megabytes(command)
         time = median(seconds(command) for _ in range(3))
-        speed_up = f"{official / UPLOADS * runs / time:.1f}x"
+        speed_up = f"{official * runs / time:.1f}x"
         rows += [
             {"job": job, "seconds": f"{time:.1f}", "speed-up": speed_up, "peak MB": f"{memory:.0f}"}
         ]

@@ -9,7 +9,7 @@ import yaml
 
 from codwoe_kit import GoldError, InputError, check_format, score
 from tests.support import items, only, read, write, write_zip
-from tests.test_hosting import run_on_platform
+from tests.test_hosting import run_on_platform, unpacked_by_codabench
 
 
 def write_task(folder, seed, first, prefix="", **more):
@@ -96,6 +96,25 @@ def test_all_agree_on_an_upload_for_two_subtasks(codwoe, answers):
         for column in columns
         if "computation" in column
     ] == [[f"rnk_ar-{task}_sgns", f"rnk_ar-{task}_electra"] for task in ("one", "two")]
+
+
+def test_dev_answers_sent_to_test_are_each_held_against_their_own_subtask(answers):
+    for task, first in (("a", 7000), ("b", 9000)):
+        write_task(task, first, first)
+    upload = {f"{task}.json": only(read(f"{task}/dev.json"), "id", "sgns") for task in "ab"}
+    with pytest.raises(InputError) as refusal:
+        score(write_zip("up.zip", upload), ["a", "b"])
+    missing = [each for each in refusal.value.problems if "missing" in each]
+    assert ["ar.7200" in missing[0], "ar.9200" in missing[1]] == [True, True]
+    assert "two files" not in str(refusal.value)
+
+
+def test_codabenchs_own_unpacker_accepts_two_subtasks(codwoe, answers, monkeypatch):
+    codwoe("bundle", "--task", "one", "--task", "two", "--out", "b.zip")
+    zipfile.ZipFile("b.zip").extractall("bundle")
+    described = yaml.safe_load(Path("bundle/competition.yaml").read_bytes())
+    (board,) = unpacked_by_codabench(described, monkeypatch)["leaderboards"]
+    assert {"rnk_ar-one_sgns", "rnk_ar-two_electra"} < {each["key"] for each in board["columns"]}
 
 
 def test_pack_keeps_files_of_one_name_apart(codwoe, answers):

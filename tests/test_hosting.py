@@ -265,7 +265,7 @@ def test_bad_dates_long_keys_and_an_existing_bundle(codwoe):
     assert "36 characters" in codwoe("bundle", "--task", "long", "--out", "c.zip").err
 
 
-def test_codabenchs_own_unpacker_accepts_it(bundle, monkeypatch):
+def unpacked_by_codabench(bundle, monkeypatch):
     if "CODABENCH" not in os.environ:
         pytest.skip("CODABENCH does not name a checkout of github.com/codalab/codabench")
     server = "django django.core.files django.test django.utils competitions.models datasets.models"
@@ -278,5 +278,10 @@ def test_codabenchs_own_unpacker_accepts_it(bundle, monkeypatch):
         bundle, "bundle", SimpleNamespace(id=1)
     )
     unpacker.unpack()
-    assert unpacker.competition["title"] == "عين: #1"
-    assert [p["max_submissions_per_person"] for p in unpacker.competition["phases"]] == [1000, 1]
+    return unpacker.competition
+
+
+def test_codabenchs_own_unpacker_accepts_it(bundle, monkeypatch):
+    competition = unpacked_by_codabench(bundle, monkeypatch)
+    assert competition["title"] == "عين: #1"
+    assert [p["max_submissions_per_person"] for p in competition["phases"]] == [1000, 1]

@@ -188,3 +188,16 @@ def test_a_track_in_one_module_works_in_every_command():
 
 def test_the_contributors_guide_shows_that_very_track():
     assert SPELLING.strip() in (ROOT / "CONTRIBUTING.md").read_text("utf-8")
+
+
+def test_a_copied_item_is_a_leak_even_without_headwords_or_vectors():
+    shutil.copytree(PACKAGE, PACKAGE.name)
+    write("codwoe_kit/tracks/spelling.py", SPELLING.replace("[VECTORS]", '["gloss"]'))
+    gold = write_task()
+    for split in ("train", "dev", "test.gold"):
+        write(f"task/{split}.json", only(read(f"task/{split}.json"), "id", "gloss", "spelling"))
+    write("task/test.json", only(gold, "id", "gloss"))
+    copy = only(gold, "gloss", "spelling")[0] | {"id": "en.spelling.999"}
+    write("task/train.json", [*read("task/train.json"), copy])
+    refusal = kit("bundle", "--task", "task", "--out", "b.zip").stderr
+    assert "question and answer also in train (1 test item, such as en.spelling.200)" in refusal

@@ -11,14 +11,14 @@ import numpy as np
 
 from codwoe_kit.building.headword_forms import find_headword
 from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, vector_keys
-from codwoe_kit.building.subtasks import Split, read_splits
+from codwoe_kit.building.subtasks import Split
 from codwoe_kit.errors import EXAMPLES, listed
 from codwoe_kit.files.items.entries import Entries, outline
 from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.tracks.common.tasks import Task
 
-ENTRY = "headword and gloss"
-"""What two items share if one is a copy of the other."""
+COPIES = "headword and gloss", "question and answer"
+"""What two items share if one is a copy of the other: with headwords, and in a task without."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,15 @@ class Audit:
         return [f for f in shared if " also in " in f.check and not f.check.startswith("id ")]
 
 
-def audit_task(task: Task) -> Audit:
-    return audit_splits(task, read_splits(task))
-
-
 def audit_splits(task: Task, parts: Sequence[Split]) -> Audit:
     splits = {split.name: split.entries for split in parts}
     audit = Audit({name: len(entries) for name, entries in splits.items()})
     gloss_language = "en" if task.cross_lingual else task.language
     keys = _keys(splits, task.language, gloss_language)
+    for name, entries in splits.items():
+        texts = entries.only([*task.track.public, *task.track.secret]).texts
+        if len(texts) > 1 and "headword" not in keys[name]:
+            keys[name][COPIES[1]] = [[item] for item in zip(*texts.values(), strict=True)]
 
     def report(check: str, split: str, flags: Sequence[bool]) -> None:
         ids = [name for name, flag in zip(splits[split].ids, flags, strict=True) if flag]
@@ -113,7 +113,7 @@ def _keys(
         "id": [[name] for entries in splits.values() for name in entries.ids],
         "headword": headwords,
         "gloss": definitions,
-        ENTRY: [[(*word, *gloss)] if word and gloss else [] for word, gloss in pairs],
+        COPIES[0]: [[(*word, *gloss)] if word and gloss else [] for word, gloss in pairs],
     }
     sizes = {key: size for each in splits.values() for key, size in each.dimensions.items()}
     for target, size in sizes.items():

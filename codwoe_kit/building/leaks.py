@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from codwoe_kit.building.audit import ENTRY, Audit, audit_splits
+from codwoe_kit.building.audit import COPIES, Audit, audit_splits
 from codwoe_kit.building.subtasks import find_overlaps, read_splits
 from codwoe_kit.errors import InputError, listed, log_note, plural
 from codwoe_kit.tracks.common.tasks import Task, describe
@@ -40,7 +40,11 @@ def _refuse_own_leaks(name: str, task: Task, audit: Audit) -> None:
     for each in audit.leaks_of_test():
         text = f"{each.check} ({_such_as(each.count, each.examples)})"
         vector = " vector also in " in each.check
-        if splits == "leak-free" or each.check.startswith(ENTRY) or (vector and splits != "random"):
+        if (
+            splits == "leak-free"
+            or each.check.startswith(COPIES)
+            or (vector and splits != "random")
+        ):
             leaks.append(text)
         else:
             log_note(text)

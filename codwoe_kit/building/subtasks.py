@@ -49,8 +49,9 @@ class Overlap:
 
 def read_splits(task: Task) -> list[Split]:
     sources = {"train": task.train, "dev": task.dev, "test": task.gold or task.test}
+    texts = {*_TEXTS, *task.track.public, *task.track.secret} - {VECTORS}
     return [
-        Split(name, read_entries(source, _TEXTS), task.language, task.cross_lingual)
+        Split(name, read_entries(source, texts), task.language, task.cross_lingual)
         for name, source in sources.items()
         if source
     ]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -150,11 +151,15 @@ class _Answers:
 def _most_alike(items: UncheckedItems, expected: Sequence[Expected]) -> Expected | None:
     """A file's ids tell its subtask, even where those of official files overlap."""
     ids = set(items.ids)
-    return max(
-        (each for each in expected if each.items.language == items.language),
-        key=lambda each: len(ids.intersection(each.items.ids)) / len(ids.union(each.items.ids)),
-        default=None,
-    )
+
+    def likeness(each: Expected) -> tuple[float, int]:
+        """Another split of the subtask shares no id, but its ids begin alike."""
+        asked = each.items.ids
+        prefix = commonprefix([*ids, asked[0]])  # noqa: RUF071
+        return len(ids & {*asked}) / len(ids | {*asked}), len(prefix)
+
+    own = (each for each in expected if each.items.language == items.language)
+    return max(own, key=likeness, default=None)
 
 
 def _check_ids(items: UncheckedItems, wanted: Entries, expected: Sequence[Expected]) -> list[str]:
