@@ -1,14 +1,24 @@
 """Reverse-dictionary shared tasks: the public Python API. See docs/python.md."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from codwoe_kit.arabic.normalising import normalise
 from codwoe_kit.arabic.stemming import Stemmer, load_stemmer
 from codwoe_kit.errors import GoldError, InputError
 from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary, load_vocabulary
-from codwoe_kit.tracks.common.checking import check_format
+from codwoe_kit.tracks.common.checking import check_format, write_upload
 from codwoe_kit.tracks.common.gold import Gold, load_gold
+from codwoe_kit.tracks.common.loading import Split, load_split
 from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.version import __version__
+
+if TYPE_CHECKING:
+    from codwoe_kit.leaderboard.item_errors import error_table
+
+_ON_FIRST_USE = {"error_table": "leaderboard.item_errors"}
+"""These need more than numpy, which is all that a platform has."""
 
 __all__ = [
     "Gold",
@@ -16,13 +26,27 @@ __all__ = [
     "InputError",
     "Result",
     "Scores",
+    "Split",
     "Stemmer",
     "Vocabulary",
     "__version__",
     "check_format",
+    "error_table",
     "load_gold",
+    "load_split",
     "load_stemmer",
     "load_vocabulary",
     "normalise",
     "score",
+    "write_upload",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'codwoe_kit' has no attribute '{name}'")
+    return getattr(import_module(f"{__name__}.{_ON_FIRST_USE[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

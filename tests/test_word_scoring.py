@@ -171,8 +171,11 @@ def test_the_error_report_shows_the_worst_words_as_text(codwoe, browser):
     page = browser.new_page()
     page.goto(Path("errors.html").resolve().as_uri())
     vectors, words = page.locator("section").all()
-    worst = vectors.locator("table").last.locator("tr").nth(1).locator("td").all_text_contents()
-    assert worst == ["<b>dog</b>", "en.2", "100", "9.434"]
-    assert sum(map(int, vectors.locator("rect title").all_text_contents())) == 4
+    shown = vectors.locator("table").nth(1).locator("td:first-child").all_text_contents()
+    ranks = dict(zip(*score("up.json", GOLD).to_pandas()[:4][["id", "rnk"]].T.values, strict=True))
+    assert [ranks[name] for name in shown] == sorted(ranks.values(), reverse=True)
+    assert "<b>dog</b>" in vectors.locator("td").all_text_contents()
+    assert "up.json" in page.locator("header").text_content()
+    assert sum(map(int, vectors.locator("rect title").all_text_contents())) == 3 * 4
     assert words.locator("rect title").all_text_contents() == ["1", "1", "1", "0", "1"]
     assert page.locator("b").count() == 0

@@ -29,7 +29,7 @@ class Stemmer:
     name: str
     origin: str
     """The library's version and its data, for the record."""
-    _batch: Batch
+    _batch: Batch = field(repr=False)
     _known: dict[str, str] = field(default_factory=dict, repr=False)
 
     def stem(self, tokens: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from codwoe_kit.building.headword_forms import find_headword
 from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, vector_keys
-from codwoe_kit.building.subtasks import Split
+from codwoe_kit.building.subtasks import NamedSplit
 from codwoe_kit.errors import EXAMPLES, listed
 from codwoe_kit.files.items.entries import Entries, outline
 from codwoe_kit.files.items.unchecked import peek_items
@@ -43,7 +43,7 @@ class Audit:
         return [f for f in shared if " also in " in f.check and not f.check.startswith("id ")]
 
 
-def audit_splits(task: Task, parts: Sequence[Split]) -> Audit:
+def audit_splits(task: Task, parts: Sequence[NamedSplit]) -> Audit:
     splits = {split.name: split.entries for split in parts}
     audit = Audit({name: len(entries) for name, entries in splits.items()})
     gloss_language = "en" if task.cross_lingual else task.language

@@ -21,7 +21,7 @@ from codwoe_kit.building.saving import as_entries, other_columns, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.split_like import RECORD, EarlierTask, follow_splits
 from codwoe_kit.building.splits import HELD_OUT_SHARE, Splits, split_apart, split_at_random
-from codwoe_kit.building.subtasks import Split
+from codwoe_kit.building.subtasks import NamedSplit
 from codwoe_kit.errors import InputError, log_note
 from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries, read_entries
 from codwoe_kit.files.output.build_cache import BuildCache
@@ -129,7 +129,9 @@ def _split_apart(
     if plan.split_like:
         written = as_entries([_as_written(senses[row]) for row in kept], {}, [], plan.language)
         mapped = bool(senses[0].english)
-        views = [Split("", each, plan.language, mapped) for each in (entries.take(kept), written)]
+        views = [
+            NamedSplit("", each, plan.language, mapped) for each in (entries.take(kept), written)
+        ]
         bound, left_out = follow_splits(views, shared, from_gloss, plan.split_like)
         rejected += [Rejected(senses[kept[at]], why) for at, why in sorted(left_out.items())]
         causes[_SPLIT_LIKE] = [kept[at] for at in bound.keys() - from_gloss]

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from codwoe_kit.building.overlap import Keys
 from codwoe_kit.building.splits import SPLITS
-from codwoe_kit.building.subtasks import Split, keys_across, read_splits
+from codwoe_kit.building.subtasks import NamedSplit, keys_across, read_splits
 from codwoe_kit.errors import InputError, log_note, quoted
 from codwoe_kit.files.digests import value_digest
 from codwoe_kit.tracks.common.tasks import describe, find_task
@@ -29,7 +29,7 @@ _LINKS = "it links senses that --split-like puts in different splits"
 
 @dataclass(frozen=True)
 class EarlierTask:
-    splits: list[Split]
+    splits: list[NamedSplit]
     origin: dict[str, str]
     """For task.toml."""
 
@@ -65,7 +65,7 @@ def _read_task(folder: Path) -> EarlierTask:
 
 
 def follow_splits(
-    views: Sequence[Split],
+    views: Sequence[NamedSplit],
     shared: Sequence[Keys],
     train_only: Collection[int],
     earlier: Sequence[EarlierTask],

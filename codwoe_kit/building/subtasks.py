@@ -18,7 +18,7 @@ _KINDS = {"headword": HEADWORD_KEYS, "gloss": ("gloss", "argloss"), "vector": (V
 
 
 @dataclass(frozen=True)
-class Split:
+class NamedSplit:
     name: str
     entries: Entries
     language: str
@@ -47,17 +47,17 @@ class Overlap:
     examples: Sequence[str]
 
 
-def read_splits(task: Task) -> list[Split]:
+def read_splits(task: Task) -> list[NamedSplit]:
     sources = {"train": task.train, "dev": task.dev, "test": task.gold or task.test}
     texts = {*_TEXTS, *task.track.public, *task.track.secret} - {VECTORS}
     return [
-        Split(name, read_entries(source, texts), task.language, task.cross_lingual)
+        NamedSplit(name, read_entries(source, texts), task.language, task.cross_lingual)
         for name, source in sources.items()
         if source
     ]
 
 
-def keys_across(splits: Sequence[Split]) -> list[dict[str, Keys]]:
+def keys_across(splits: Sequence[NamedSplit]) -> list[dict[str, Keys]]:
     """For each split and kind, its items' keys. Texts match only in tasks that share a language."""
     found: list[dict[str, Keys]] = [
         {kind: [[] for _ in split.entries.ids] for kind in _KINDS} for split in splits
@@ -90,7 +90,7 @@ def _add(keys: Keys, new: Iterator[list[Hashable]], scopes: Sequence[Hashable]) 
 
 
 def find_overlaps(
-    names: Sequence[str], tasks: Sequence[Task], splits: Sequence[Sequence[Split]]
+    names: Sequence[str], tasks: Sequence[Task], splits: Sequence[Sequence[NamedSplit]]
 ) -> list[Overlap]:
     """Of each dev and test with the other tasks' earlier splits, and with their test questions."""
     if len(tasks) < 2:

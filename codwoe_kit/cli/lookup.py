@@ -10,7 +10,7 @@ from codwoe_kit.cli.parsing import Options
 from codwoe_kit.errors import log, log_note, plural, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.lookup.filters import Filters
-from codwoe_kit.scoring.report import cells, plain_table
+from codwoe_kit.scoring.report import plain_table
 
 
 def configure(add: Options) -> None:
@@ -69,4 +69,4 @@ def _evaluate(args: argparse.Namespace) -> None:
         report = {"items": len(pairs), "not_in_index": absent, "scores": result.means}
         print(json.dumps(report, indent=1))
     else:
-        print(plain_table([{"items": str(len(pairs))} | cells(result)], labels=()))
+        print(plain_table([{"items": str(len(pairs))} | result.cells()], labels=()))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.parsing import Options, path
-from codwoe_kit.errors import UploadError, listed, log_note
+from codwoe_kit.errors import InputError, UploadError, listed, log_note, safe_path
 from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import SUFFIXES
@@ -18,7 +18,7 @@ from codwoe_kit.tracks import METRICS
 from codwoe_kit.tracks.common.gold import LABELS
 from codwoe_kit.tracks.common.parallel_read import read_files
 from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
-from codwoe_kit.tracks.common.scoring import score_checked
+from codwoe_kit.tracks.common.scoring import named_metrics, score_checked
 
 _OFFICIAL_GOLD = Path("data")
 _OFFICIAL_OUTPUT = Path("scores.txt")
@@ -35,6 +35,7 @@ def configure(add: Options) -> None:
     add.text("--metrics A,B", f"from {', '.join(METRICS)}, or all {usual}", type=_metrics)
     add.many("--by", "break the scores down by fallback step or part of speech", choices=LABELS)
     add.path("--report FILE", "write an HTML report on the errors; it shows the gold's words")
+    add.path("--errors FILE.csv", "write each item's gloss, word, scores and guesses, worst first")
     options.add_json(add)
     options.add_vocabulary(add)
 
@@ -52,19 +53,24 @@ def execute(args: argparse.Namespace) -> None:
     inputs = [submission, *gold, *filter(None, [args.vocabulary])]
     if output:
         check_output(output, SCORES_FILE, chain(inputs, *map(_data_in, [submission, *gold])))
-    if args.report:
+    if args.report or args.errors:
         from codwoe_kit.leaderboard.error_report import ERROR_REPORT, error_report
+        from codwoe_kit.leaderboard.item_errors import ERROR_TABLE, find_errors, write_error_table
 
-        check_output(args.report, ERROR_REPORT, inputs)
-        if output and output.resolve() == args.report.resolve():
-            args.usage_error("--report and --output_file name one file")
+        for file, purpose in ((args.report, ERROR_REPORT), (args.errors, ERROR_TABLE)):
+            if file:
+                check_output(file, purpose, inputs)
+        files = [file.resolve() for file in (output, args.report, args.errors) if file]
+        if len(set(files)) < len(files):
+            args.usage_error("--report, --errors and --output_file may not name one file")
     try:
         checked, prepared = read_files(submission, gold, lambda: import_module("tabulate"))
     except UploadError:
         if output and all(each.exists() for each in inputs):
             remove_scores(output)
         raise
-    scores = score_checked(checked, prepared, args.metrics, options.vocabulary_from(args))
+    vocabulary = options.vocabulary_from(args)
+    scores = score_checked(checked, prepared, args.metrics, vocabulary)
     if args.json:
         report = json.dumps(as_json(scores, args.by), indent=1)
     else:
@@ -77,8 +83,11 @@ def execute(args: argparse.Namespace) -> None:
     with all_or_nothing() as outputs:
         if output:
             write_scores(outputs.draft(output, SCORES_FILE), scores)
+        found = [*find_errors(checked, prepared, vocabulary)] if args.report or args.errors else []
+        if args.errors:
+            write_error_table(outputs.draft(args.errors, ERROR_TABLE), found)
         if args.report:
-            page = error_report(checked, prepared, scores)
+            page = error_report(safe_path(submission), checked, prepared, found)
             write_text(outputs.draft(args.report, ERROR_REPORT), page)
     print(report)
 
@@ -88,8 +97,7 @@ def _data_in(path: Path) -> list[Path]:
 
 
 def _metrics(text: str) -> list[str]:
-    known = {key.lower(): key for key in METRICS}
-    names = list(known) if text == "all" else [name.strip() for name in text.lower().split(",")]
-    if not set(names) <= set(known):
-        raise argparse.ArgumentTypeError(f"choose from {', '.join(METRICS)}, or all")
-    return [known[name] for name in names]
+    try:
+        return [metric.key for metric in named_metrics(text)]
+    except InputError:
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(METRICS)}, or all") from None

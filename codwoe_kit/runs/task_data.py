@@ -7,11 +7,9 @@ from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.candidates import read_candidates
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.tracks.common.gold import Gold, read_gold
+from codwoe_kit.tracks.common.loading import TEXTS
 from codwoe_kit.tracks.common.splits import read_questions, read_split
 from codwoe_kit.tracks.common.tasks import Task
-
-TEXTS = ("gloss", "word", "pos", "arword", "argloss", "step")
-"""A system gets these, and its track's own, with None where an item has no such key."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ class Metric:
     """Of what a table of scores may hold, percentages included."""
     heading: str = ""
     """Printed scores have a table for each."""
+    item_title: str = ""
+    """What one item's value is called, if a table of errors should show it."""
 
     def cost(self, score: float) -> float:
         """Lower is better."""

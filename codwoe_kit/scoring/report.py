@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from codwoe_kit.errors import safe_excerpt
-from codwoe_kit.scoring.results import Result, Scores
+from codwoe_kit.scoring.results import Scores
 
 FORMAT_VERSION = 1
 
@@ -31,18 +31,6 @@ def plain_table(rows: TextRows, labels: Collection[str]) -> str:
     return tabulate(rows, headers="keys", disable_numparse=True, colalign=align)
 
 
-def cells(result: Result, heading: str | None = None) -> dict[str, str]:
-    """Under each metric's title, with the direction in which it is better."""
-    means = result.means
-    return {
-        f"{metric.title} ({'-' if metric.lower_is_better else '+'})": (
-            f"{means[metric.key]:.{metric.decimals if metric.decimals < 4 else 6}f}"
-        )
-        for metric in result.metrics
-        if metric.key in means and heading in (None, metric.heading)
-    }
-
-
 def score_rows(scores: Mapping[str, Scores], title: str = "") -> Iterator[tuple[str, TextRows]]:
     """Each table's heading and rows. A lone unnamed system gets no column."""
     tables = defaultdict(list)
@@ -52,7 +40,7 @@ def score_rows(scores: Mapping[str, Scores], title: str = "") -> Iterator[tuple[
                 row = {title: safe_excerpt(system)} if system else {}
                 row |= {"lang": result.part, "target": result.target}
                 if count := len(result.counted(metric)):
-                    row |= {"items": str(count)} | cells(result, heading)
+                    row |= {"items": str(count)} | result.cells(heading)
                     tables[heading, tuple(row)].append(row)
     for (heading, _), rows in tables.items():
         yield heading, sorted(rows, key=lambda row: (row["lang"], row["target"]))

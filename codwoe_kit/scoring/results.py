@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from codwoe_kit.errors import InputError, quoted
+from codwoe_kit.files.display import html_table
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """The scores for one language and target."""
 
@@ -20,7 +25,7 @@ class Result:
     per_item: Mapping[str, Floats]
     """For each metric, one value for each of `ids`."""
     labels: Mapping[str, Sequence[str | None]]
-    """What the gold says of each item: its `step` and its `pos`."""
+    """What the gold says of each item: its `word`, `gloss`, `pos` and `step`."""
     metrics: Sequence[Metric]
     part: str
     """The language, with the subtask if the gold has several in that language: ar-clrd."""
@@ -35,6 +40,37 @@ class Result:
         """Without the items whose value is NaN."""
         values = self.per_item[metric.key]
         return values[~np.isnan(values)] if values.ndim == 1 else values
+
+    def item_scores(self, metric: Metric) -> Floats:
+        """One number for each item, even where the metric keeps a row of counts."""
+        values = self.per_item[metric.key]
+        return values if values.ndim == 1 else np.array([*map(metric.aggregate, values[:, None])])
+
+    def cells(self, heading: str | None = None) -> dict[str, str]:
+        """Under each metric's title, with the direction in which it is better."""
+        means = self.means
+        return {
+            f"{metric.title} ({'-' if metric.lower_is_better else '+'})": (
+                f"{means[metric.key]:.{metric.decimals if metric.decimals < 4 else 6}f}"
+            )
+            for metric in self.metrics
+            if metric.key in means and heading in (None, metric.heading)
+        }
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each item, and a column for each metric's key."""
+        from pandas import DataFrame
+
+        about = {"id": self.ids, "language": self.part, "target": self.target}
+        labels = {key: each for key, each in self.labels.items() if any(each)}
+        return DataFrame(about | labels | {m.key: self.item_scores(m) for m in self.metrics})
+
+    def __repr__(self) -> str:
+        means = ", ".join(f"{key}={value:.4g}" for key, value in self.means.items())
+        return f"<Result for {self.part} / {self.target}, {len(self.ids):,} items: {means}>"
+
+    def _repr_html_(self) -> str:
+        return Scores([self], "", ())._repr_html_()
 
     def by(self, label: str) -> dict[str, "Result"]:
         """The items of each `step` or `pos`, still ranked among all the gold items."""
@@ -84,4 +120,20 @@ class Scores(Mapping[str, float]):
         return len(self._values)
 
     def __repr__(self) -> str:
-        return f"Scores({self._values}, signature={self.signature!r})"
+        values = ", ".join(f"{key}={value:.4g}" for key, value in self.items())
+        return "\nnote: ".join([f"Scores({values})", *self.notes])
+
+    def _repr_html_(self) -> str:
+        rows = []
+        for result in self.results:
+            about = {"lang": result.part, "target": result.target}
+            for heading, metric in {metric.heading: metric for metric in result.metrics}.items():
+                count = {"items": f"{len(result.counted(metric)):,}"}
+                rows.append(about | count | result.cells(heading))
+        return html_table(rows, " ".join(["Lower is better under (-).", *self.notes]))
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each item and target, and a column for each metric's key."""
+        from pandas import concat
+
+        return concat([result.to_pandas() for result in self.results], ignore_index=True)

@@ -5,14 +5,17 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from codwoe_kit.errors import InputError, listed
+from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 from codwoe_kit.scoring import ranking
+from codwoe_kit.scoring.nearest import nearest_words
 from codwoe_kit.scoring.parallel import share_out
 from codwoe_kit.scoring.ranking import BLOCK, Floats, Rows, to_unit
 
@@ -22,17 +25,31 @@ _WORDS = 2048
 """Prepared at once, so that no copy of a large vocabulary is made."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary:
     """The candidate words with their vectors, commonest first. Make one with `load_vocabulary`."""
 
     vectors: WordVectors
     common: int = COMMON
 
+    def __repr__(self) -> str:
+        return "<Vocabulary: {:,} words of {} numbers>".format(*self.vectors.matrix.shape)
+
+    def _repr_html_(self) -> str:
+        count, size = self.vectors.matrix.shape
+        first = ", ".join(islice(self.vectors.rows, 5))
+        return html_table([{"words": f"{count:,}", "numbers": size, "the first": first}])
+
     def rows(self, words: Sequence[str], language: str) -> Rows:
         """-1 for a word that it lacks."""
         found = map(cache(partial(self.vectors.find, language=language)), words)
         return np.array([-1 if row is None else row for row in found], np.intp)
+
+    def nearest(self, predicted: Vectors) -> list[list[str]]:
+        words = [""] * len(self.vectors.matrix)
+        for word, row in self.vectors.rows.items():
+            words[row] = word
+        return nearest_words(predicted, words, self.vectors.matrix)
 
     def target(self, dimensions: Mapping[str, int]) -> str:
         """The one whose space this is."""

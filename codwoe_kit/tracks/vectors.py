@@ -12,6 +12,7 @@ from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.scoring.nearest import nearest_words
 from codwoe_kit.scoring.ranking import Directions, Floats, find_directions, rank_targets
 from codwoe_kit.tracks import words
 from codwoe_kit.tracks.common.interface import Track, Wording
@@ -39,10 +40,22 @@ class _Comparison:
 _SHARE = "The share of all gold vectors that, by cosine with the prediction, are"
 # A rank of 0 is what the official scorer gives an upload of NaN.
 RANK = Metric(
-    "rnk", "rank", True, f"{_SHARE} at least as near as the right one", bounds=(1e-300, 100)
+    "rnk",
+    "rank",
+    True,
+    f"{_SHARE} at least as near as the right one",
+    bounds=(1e-300, 100),
+    item_title="rank",
 )
 MSE = Metric("MSE", "MSE", True, "Mean squared error", decimals=5)
-COSINE = Metric("cos", "cosine", False, "Mean cosine with the right vector", bounds=(-100, 100))
+COSINE = Metric(
+    "cos",
+    "cosine",
+    False,
+    "Mean cosine with the right vector",
+    bounds=(-100, 100),
+    item_title="cosine",
+)
 CENTRED_RANK = Metric(
     "rnk_centred",
     "centred rank",
@@ -122,6 +135,14 @@ def _read_answers(items: UncheckedItems, target: str, wanted: Mapping[str, int])
     return items.columns[target].vectors()
 
 
+def _nearest_words(answers: Vectors, gold: Entries, target: str) -> list[list[str]]:
+    """Ids stand in for the words of a gold that has none."""
+    names = [word or name for word, name in zip(gold.headwords, gold.ids, strict=True)]
+    truth = gold.vectors[target]
+    rows = list({(name, truth[row].tobytes()): row for row, name in enumerate(names)}.values())
+    return nearest_words(answers, [names[row] for row in rows], truth[rows])
+
+
 def _mean_vector(known: Entries, count: int) -> dict[str, Vectors]:
     means = {target: each.mean(axis=0) for target, each in known.vectors.items()}
     return {target: np.broadcast_to(mean, (count, len(mean))) for target, mean in means.items()}
@@ -141,6 +162,7 @@ TRACK = Track(
     scorer=_Scorer,
     signature=lambda gold: [words.TIES],
     reference=_mean_vector,
+    best_guesses=_nearest_words,
     wording=Wording(
         task="Given a definition (a gloss), predict the vector of the word that it defines.",
         questions="glosses",

@@ -13,6 +13,7 @@ from codwoe_kit.files.digests import value_digest
 from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.scoring.metrics import Metric
+from codwoe_kit.scoring.nearest import SHOWN
 from codwoe_kit.scoring.ranking import Floats
 from codwoe_kit.tracks.common.interface import Track, Wording
 
@@ -31,7 +32,14 @@ def median_rank(ranks: Floats, absent: float = limits.RANKED) -> float:
 
 _BEFORE = "The median number of guesses before the right word, so 0 is perfect"
 MEDIAN_RANK = Metric(
-    "median_rank", "median rank", True, _BEFORE, aggregate=median_rank, decimals=1, heading="Words"
+    "median_rank",
+    "median rank",
+    True,
+    _BEFORE,
+    aggregate=median_rank,
+    decimals=1,
+    heading="Words",
+    item_title="word rank",
 )
 
 
@@ -108,6 +116,7 @@ TRACK = Track(
     scorer=_Scorer,
     signature=_signature,
     reference=_commonest_words,
+    best_guesses=lambda answers, gold, target: [each[:SHOWN] for each in answers],
     wording=Wording(
         task="Given a definition (a gloss), list the words that it may define, best first.",
         questions="glosses",

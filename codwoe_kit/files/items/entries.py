@@ -5,14 +5,18 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, listed, quoted
+from codwoe_kit.errors import InputError, listed, plural, quoted, safe_excerpt
+from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
 from codwoe_kit.files.sources import Source
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 TARGET_NAME = re.compile(r"\w[\w.+-]{0,63}")
 """Target names end up in score keys and file names."""
@@ -22,7 +26,7 @@ VECTORS = "*"
 """Among keys, stands for all those that hold vectors."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Entries:
     language: str
     ids: Sequence[str]
@@ -62,6 +66,35 @@ class Entries:
     @property
     def dimensions(self) -> dict[str, int]:
         return {target: vectors.shape[1] for target, vectors in self.vectors.items()}
+
+    @property
+    def summary(self) -> str:
+        sizes = [f"{target} ({size} numbers)" for target, size in self.dimensions.items()]
+        keys = ", ".join([*self.only(self.texts).texts, *sizes, *self.lists])
+        return f"{plural(len(self), 'item')} in '{self.part}', with {keys or 'ids only'}"
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        first = self._without_empty_keys().take(range(min(len(self), 5)))
+        rows = [{"id": name} for name in first.ids]
+        for key, values in first.columns.items():
+            for row, value in zip(rows, values, strict=True):
+                if key in self.vectors:
+                    value = np.array2string(value, precision=3, threshold=4, edgeitems=2)
+                row[key] = "" if value is None else safe_excerpt(value, 80)
+        return html_table(rows, self.summary)
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each item. A target's column holds one array in each cell."""
+        from pandas import DataFrame
+
+        columns = self._without_empty_keys().columns
+        return DataFrame({"id": self.ids} | {key: list(each) for key, each in columns.items()})
+
+    def _without_empty_keys(self) -> "Entries":
+        return replace(self, texts=self.only(self.texts).texts)
 
     def every_headword(self, purpose: str) -> list[str]:
         if not all(self.headwords):

@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 
 from codwoe_kit.errors import InputError, quoted, safe_excerpt
+from codwoe_kit.files.items.array_like import as_plain
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems, collect_items
 from codwoe_kit.files.sources import PathLike
 
-Columns = Mapping[str, Any]
-"""For each target, a matrix with one row for each item, or a list of the items' answers."""
-Items = Sequence[Mapping[str, Any]]
-"""What `json.load` gives for a file."""
-Data = PathLike | Columns | Items
+Data = PathLike | Entries | Any
+"""A path, a split, a list of items, `{target: matrix}`, or anything that `as_plain` takes."""
 
 
 def items_from_memory(
     source: str,
-    data: Columns | Items,
+    given: Data,
     texts: Collection[str],
-    language: str,
+    language: str = "und",
     ids: Sequence[str] | None = None,
 ) -> UncheckedItems:
     """The rows of columns belong to `ids`, or else are numbered from 1. No matrix is copied."""
+    data = as_plain(source, given, lambda first: "vector")
     if not isinstance(data, Mapping):
         return collect_items(source, data, texts)
     items = collect_items(source, [dict.fromkeys(data) | {"id": f"{language}.1"}])
@@ -40,7 +40,9 @@ def items_from_memory(
             raise InputError(f"{source}: {about} is not a matrix, one row for each item")
         ids = [f"{language}.{row + 1}" for row in range(len(rows))] if ids is None else ids
         if len(rows) != len(ids):
-            raise InputError(f"{source}: {about} has {len(rows)} rows, not {len(ids)}")
+            raise InputError(
+                f"{source}: {about} has {len(rows)} rows, not {len(ids)}: one for each item"
+            )
         items.set_column(key, rows)
     if not ids:
         raise InputError(f"{source}: holds no items")

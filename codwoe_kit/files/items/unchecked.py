@@ -20,7 +20,7 @@ from codwoe_kit.files.items.json_stream import RECORDS, read_items
 from codwoe_kit.files.items.size_precheck import holds_too_many_items
 from codwoe_kit.files.sources import Source
 
-_ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
+ID = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,34})\.[^\n]{1,200}")
 _HOPELESS = 1000
 """After this many items with no id, the rest is not read."""
 TEXT_KEYS = {"id", "word", "gloss", "pos", "step", "source_id"}
@@ -134,7 +134,7 @@ def collect_items(
 def _add(file: UncheckedItems, row: int, item: Mapping[Any, Any]) -> None:
     fields = {str(key).lower(): value for key, value in item.items()}
     name = fields.get("id")
-    usable = isinstance(name, str) and _ID.fullmatch(name)
+    usable = isinstance(name, str) and ID.fullmatch(name)
     file.ids.append(str(name) if usable else "")
     if "id" not in fields:
         file.problems.add("an item is not an object with an 'id'", file.label(row))

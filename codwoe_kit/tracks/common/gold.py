@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
 from codwoe_kit.errors import GoldError, InputError, Problems, safe_excerpt
+from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.entries import Entries, checked_entries
-from codwoe_kit.files.items.in_memory import Data, Items, items_from_memory
+from codwoe_kit.files.items.in_memory import Data, items_from_memory
 from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import PathLike, Source, as_paths
 from codwoe_kit.scoring.parallel import share_out
@@ -25,6 +25,7 @@ from codwoe_kit.version import __version__
 
 LABELS = ("step", "pos")
 """What the gold may say of an item, to break scores down by."""
+_TEXTS = (*LABELS, "gloss")
 
 
 class Gold:
@@ -38,6 +39,20 @@ class Gold:
         self.tracks = {part: scoring_tracks(each) for part, each in self.entries.items()}
         self._scorers: dict[tuple[str, str], Scorer] = {}
         self._fingerprints: dict[str, str] = {}
+
+    def __repr__(self) -> str:
+        return f"<Gold: {'; '.join(each.summary for each in self.entries.values())}>"
+
+    def _repr_html_(self) -> str:
+        return html_table([{"gold": e.source, "holds": e.summary} for e in self.entries.values()])
+
+    def labels(self, part: str) -> dict[str, Sequence[str | None]]:
+        """What it says of each item beside the answer."""
+        entries = self.entries[part]
+        texts = {
+            key: entries.texts[key] for key in ("gloss", *LABELS[::-1]) if key in entries.texts
+        }
+        return {"word": entries.headwords, **texts}
 
     def expected(self) -> list[Expected]:
         return [Expected(each, self.tracks[each.part]) for each in self.entries.values()]
@@ -89,13 +104,18 @@ class Gold:
 
 
 def load_gold(
-    gold: Data | Sequence[PathLike], *, language: str = "und", only: Collection[str] | None = None
+    gold: "Gold | Data | Sequence[PathLike]",
+    *,
+    language: str = "und",
+    only: Collection[str] | None = None,
 ) -> Gold:
-    """Prepare gold from files, folders or zips, from a list of items, or from `{target: matrix}`.
+    """Prepare gold from files, folders or zips, a split, a list of items, or `{target: matrix}`.
 
     `language` names the language of matrices, which have no ids to tell it. `only` spares
     reading a folder's files for other languages.
     """
+    if isinstance(gold, Gold):
+        return gold
     with blaming_gold():
         if paths := as_paths(gold):
             sources = [source for path in paths for source in find_gold(path)]
@@ -104,15 +124,22 @@ def load_gold(
                 if set(only) <= set(languages.values()):
                     sources = [source for source in sources if languages[source] in only]
             return read_gold(sources)
-        items = items_from_memory("the gold", cast(Items, gold), (*LABELS, *SECRET_TEXTS), language)
-        lengths = {key: column.usual_length() for key, column in items.columns.items()}
-        entries = checked_entries(items, lengths if isinstance(gold, Mapping) else items.dimensions)
+        if isinstance(gold, Entries):
+            if not scoring_tracks(gold):
+                raise InputError(f"{gold.source}: has no answers; pass the dev split as the gold")
+            entries, keys = gold, list(gold.columns)
+        else:
+            items = items_from_memory("the gold", gold, (*_TEXTS, *SECRET_TEXTS), language)
+            lengths = {key: column.usual_length() for key, column in items.columns.items()}
+            is_columns = isinstance(gold, Mapping) and "id" not in gold
+            entries = checked_entries(items, lengths if is_columns else items.dimensions)
+            keys = list(items.keys)
         copies = {target: np.array(each, np.float64) for target, each in entries.vectors.items()}
-        return Gold([with_answers(replace(entries, vectors=copies), items.keys)])
+        return Gold([with_answers(replace(entries, vectors=copies), keys)])
 
 
 def read_gold(sources: Iterable[Source]) -> Gold:
-    return Gold(read_split(source, LABELS) for source in sources)
+    return Gold(read_split(source, _TEXTS) for source in sources)
 
 
 @contextmanager

@@ -71,6 +71,10 @@ class Track:
     """Parts that identify how it scores, and the gold beyond its ids and vectors."""
     reference: Callable[[Entries, int], Mapping[str, Any]]
     """For each target, so many answers that need no look at the question, from a split's own."""
+    best_guesses: Callable[[Any, Entries, str], list[list[str]]] = lambda answers, gold, target: [
+        [str(answer)] for answer in answers
+    ]
+    """Each item's answer as a few texts, for a table of errors."""
     wording: Wording
 
     def __post_init__(self) -> None:

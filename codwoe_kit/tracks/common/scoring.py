@@ -1,7 +1,7 @@
 """Scores a submission against gold."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, quoted
@@ -11,7 +11,7 @@ from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
 from codwoe_kit.tracks import DEFAULT_TRACK, METRICS
-from codwoe_kit.tracks.common.gold import LABELS, Gold, load_gold
+from codwoe_kit.tracks.common.gold import Gold, load_gold
 from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload, upload_in_memory
 from codwoe_kit.tracks.common.vocabulary_scores import with_vocabulary
@@ -23,10 +23,10 @@ def score(
     submission: Data,
     gold: AnyGold,
     *,
-    metrics: Iterable[str] | None = None,
+    metrics: str | Iterable[str] | None = None,
     vocabulary: Vocabulary | None = None,
 ) -> Scores:
-    """Score a file, folder or zip, a list of items, or `{target: matrix}` in the gold's order.
+    """Score a file, a DataFrame, a list of items, or matrices whose rows are in the gold's order.
 
     With `vocabulary`, each vector is also ranked among all of its words.
     Raises `InputError` with every cause, or its subclass `GoldError` if the gold is at fault.
@@ -37,14 +37,11 @@ def score(
 def read_both(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
     if isinstance(submission, str | os.PathLike):
         upload = read_upload(Path(submission))
-        if not isinstance(gold, Gold):
-            gold = load_gold(gold, only={items.language for items in upload.files})
+        prepared = load_gold(gold, only={items.language for items in upload.files})
     else:
-        gold = gold if isinstance(gold, Gold) else load_gold(gold)
-        if isinstance(submission, Mapping) and len(gold.entries) > 1:
-            raise InputError(f"matrices need the gold of one language, not {listed(gold.entries)}")
-        upload = upload_in_memory("the submission", submission, next(iter(gold.entries.values())))
-    return check_upload(upload, gold.expected()), gold
+        prepared = load_gold(gold)
+        upload = upload_in_memory("the submission", submission, *prepared.entries.values())
+    return check_upload(upload, prepared.expected()), prepared
 
 
 def score_reference(
@@ -60,18 +57,19 @@ def score_reference(
 def score_checked(
     submission: Submission,
     gold: Gold,
-    metrics: Iterable[str] | None = None,
+    metrics: str | Iterable[str] | None = None,
     vocabulary: Vocabulary | None = None,
 ) -> Scores:
-    named = None if metrics is None else _named_metrics(metrics)
-    if vocabulary:
+    named = None if metrics is None else named_metrics(metrics)
+    if vocabulary is not None:
+        if not isinstance(vocabulary, Vocabulary):
+            raise InputError("pass vocabulary=load_vocabulary(path)")
         wanted = [m.key for m in METRICS.values() if m != DEFAULT_TRACK.cross_check]
         scores = score_checked(submission, gold, [*wanted, *(m.key for m in named or ())])
         return with_vocabulary(scores, submission, gold, named, vocabulary)
     results, tracks = [], set()
     for file in submission.files:
-        texts = gold.entries[file.part].texts
-        labels = {label: texts[label] for label in LABELS if label in texts}
+        labels = gold.labels(file.part)
         for target, answers in file.columns.items():
             track = gold.track_of(file.part, target)
             if chosen := [m for m in named or track.default_metrics if m in track.metrics]:
@@ -88,8 +86,16 @@ def score_checked(
     return Scores(results, signature, list(submission.notes))
 
 
-def _named_metrics(keys: Iterable[str]) -> list[Metric]:
-    for key in (chosen := list(dict.fromkeys(keys))):
-        if key not in METRICS:
-            raise InputError(f"unknown metric {quoted(key)}; choose from {listed(METRICS)}")
-    return [METRICS[key] for key in chosen]
+def named_metrics(given: str | Iterable[str]) -> list[Metric]:
+    """From a list of keys, from "rnk,cos" or from "all"."""
+    known = {key.lower(): metric for key, metric in METRICS.items()}
+    keys = (
+        str(given).split(",")
+        if isinstance(given, str) or not isinstance(given, Iterable)
+        else given
+    )
+    keys = list(known) if given == "all" else [str(key).strip() for key in keys]
+    for key in keys:
+        if key.lower() not in known:
+            raise InputError(f"unknown metric {quoted(key)}; choose from {listed(METRICS, 50)}")
+    return list(dict.fromkeys(known[key.lower()] for key in keys))

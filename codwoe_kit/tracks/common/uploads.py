@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import UploadError, collecting, listed, quoted, safe_excerpt
+from codwoe_kit.errors import InputError, UploadError, collecting, listed, quoted, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.archives import read_errors
+from codwoe_kit.files.display import html_table
+from codwoe_kit.files.items.array_like import as_plain, row_count
 from codwoe_kit.files.items.entries import VECTORS, Entries, outline
-from codwoe_kit.files.items.in_memory import Columns, Items, items_from_memory
+from codwoe_kit.files.items.in_memory import Data, items_from_memory
 from codwoe_kit.files.items.size_precheck import holds_too_many_values
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
 from codwoe_kit.files.sources import find_upload
@@ -43,13 +46,21 @@ class Upload:
     notes: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Submission:
     """A submission with nothing wrong."""
 
     files: Sequence[Entries]
     notes: Sequence[str]
     """The files and keys that were passed over, and why."""
+
+    def __repr__(self) -> str:
+        files = "; ".join(file.summary for file in self.files)
+        return "\nnote: ".join([f"<Valid submission: {files}>", *self.notes])
+
+    def _repr_html_(self) -> str:
+        rows = [{"valid file": file.source, "holds": file.summary} for file in self.files]
+        return html_table(rows, "; ".join(self.notes))
 
 
 def read_upload(path: Path) -> Upload:
@@ -72,8 +83,34 @@ def read_upload(path: Path) -> Upload:
     return Upload(files, unreadable, notes)
 
 
-def upload_in_memory(name: str, answers: Columns | Items, asked: Entries) -> Upload:
-    return Upload([items_from_memory(name, answers, _ANSWER_TEXTS, asked.language, asked.ids)])
+def upload_in_memory(name: str, answers: Data, *asked: Entries) -> Upload:
+    """Rows without ids answer the `asked` items in their order."""
+    plain = as_plain(
+        name, answers, partial(_target_of, name, getattr(answers, "name", None), asked)
+    )
+    if isinstance(plain, list) or not asked:
+        return Upload([items_from_memory(name, plain, _ANSWER_TEXTS)])
+    if asked[1:]:
+        parts = listed(each.part for each in asked)
+        raise InputError(f"matrices need the gold of one language or subtask, not {parts}")
+    return Upload([items_from_memory(name, plain, _ANSWER_TEXTS, asked[0].language, asked[0].ids)])
+
+
+def _target_of(source: str, hint: object, asked: Sequence[Entries], first: Any) -> str:
+    """Of answers that come without one: the only target that their first row can be for."""
+    sizes = {target: size for each in asked for target, size in each.dimensions.items()}
+    tracks = [t for e in asked for t in (track_of(e), *track_of(e).also_scores)] or TRACKS.values()
+    texts = [track.answer_key for track in tracks if track.answer_key != VECTORS]
+    if isinstance(first[0] if row_count(first) else first, str) and texts:
+        return texts[0]
+    fitting = [target for target, size in sizes.items() if size == row_count(first)]
+    if isinstance(hint, str) and hint in sizes:
+        return hint
+    if len(chosen := fitting or list(sizes)) == 1:
+        return chosen[0]
+    known = listed(f"{target} has {size} numbers" for target, size in sizes.items())
+    example = f"{{'{next(iter(chosen), 'sgns')}': matrix}}"
+    raise InputError(f"{source}: name its target, as in {example}{f' ({known})' if known else ''}")
 
 
 def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submission:

@@ -57,4 +57,4 @@ def with_vocabulary(
 
 
 def _on_common_words(metric: Metric) -> Metric:
-    return replace(metric, key=f"common_{metric.key}", heading="The commonest words")
+    return replace(metric, key=f"common_{metric.key}", heading="The commonest words", item_title="")
