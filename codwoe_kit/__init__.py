@@ -15,12 +15,18 @@ from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.version import __version__
 
 if TYPE_CHECKING:
+    from codwoe_kit.leaderboard.comparison import Comparison, compare
     from codwoe_kit.leaderboard.item_errors import error_table
 
-_ON_FIRST_USE = {"error_table": "leaderboard.item_errors"}
+_ON_FIRST_USE = {
+    "Comparison": "leaderboard.comparison",
+    "compare": "leaderboard.comparison",
+    "error_table": "leaderboard.item_errors",
+}
 """These need more than numpy, which is all that a platform has."""
 
 __all__ = [
+    "Comparison",
     "Gold",
     "GoldError",
     "InputError",
@@ -31,6 +37,7 @@ __all__ = [
     "Vocabulary",
     "__version__",
     "check_format",
+    "compare",
     "error_table",
     "load_gold",
     "load_split",

@@ -1,6 +1,7 @@
 """A rank that cannot be bought, and the sentence that says who leads."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codwoe_kit import score
-from tests.support import exact_places, write
+from tests.support import exact_places, read, write
 
 
 def centred(predicted, gold):
@@ -74,3 +75,11 @@ def test_the_board_says_when_it_would_change_the_winner_and_can_be_ordered_by_it
 def test_a_table_without_it_cannot_be_ordered_by_it(codwoe):
     outcome = codwoe("leaderboard", write("s.csv", "team,rank\na,.3\n"), "--rank-by", "rnk_centred")
     assert "gives no rnk_centred" in outcome.err
+
+
+def test_a_stretched_copy_is_level_with_its_original_and_the_board_says_so(table):
+    rows = read("teams/honest/a.json")
+    copy = [row | {"sgns": [3 + 50 * (n - 3) for n in row["sgns"]]} for row in rows]
+    write("teams/stretched/a.json", copy)
+    shutil.rmtree("teams/twin")
+    assert table()[1].endswith("On centred rank, it is level with honest.")

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -44,12 +45,12 @@ def write_sources():
     for n, word in enumerate(words[:400]):
         gloss = " ".join(f"g{k}" for k in random.integers(60, size=4))
         synsets.append(f'{n}\t{"nva"[n % 3]}\t{word}|{words[n - 1]}\te{n}|f{n}\t{gloss}; "an e{n}"')
-        senses.append(f"{word},{' '.join(random.choice(words[400:], 4))},{'nv'[n % 2]}")
+        senses.append(f"{word},{' '.join(random.choice(words[400:], 4))},{('Noun', 'v.')[n % 2]}")
     write("synsets.tsv.gz", gzip.compress("\n".join(synsets).encode()))
     write("words.csv", "\n".join(senses))
 
 
-def take_part():
+def take_part(codwoe):
     """As a team does with the starting kit. Returns its uploads for dev and for test."""
     zipfile.ZipFile("bundle.zip").extractall("bundle")
     for archive in [*Path("bundle/practice").glob("[ps]*.zip"), "bundle.test-inputs.zip"]:
@@ -66,12 +67,17 @@ def take_part():
         assert re.search(rf"sample upload +\| {part} .* {rank} ", readme)
         baseline = score(f"runs/{TASKS[part][6:]}/transformer/dev.predictions.json", f"kit/{part}")
         assert re.search(rf"transformer +\| {part} .* {baseline['rnk_ar_sgns']:.6f} ", readme)
-    return uploads[0], uploads[-1]
+    for_test = Path("kit/upload.zip").read_bytes()
+    with chdir("kit"):
+        for line in re.findall(r"^    codwoe (.*)", readme, re.MULTILINE):
+            outcome = codwoe(*line.split(), *(TINY if line.startswith("run") else ()))
+            assert outcome.status == 0, outcome.err
+    return uploads[0], for_test
 
 
-def play_the_competition():
+def play_the_competition(codwoe):
     """The teams in TEAMS answer with ever more noise."""
-    for_dev, for_test = take_part()
+    for_dev, for_test = take_part(codwoe)
     files = {name(1, "kit", 7): for_dev, name(2, "kit", 8): for_test}
     files[name(3, "baseline", 8)] = Path("upload.zip").read_bytes()
     random = np.random.default_rng(0)
@@ -100,11 +106,14 @@ def test_the_organisers_page_leads_from_dictionaries_to_compiled_tables(codwoe):
     printed = ""
     for _, *words in steps:
         if words[0] == "leaderboard":
-            play_the_competition()
+            play_the_competition(codwoe)
         outcome = codwoe(*words, *(TINY if words[0] == "run" else ()))
         assert outcome.status == 0, outcome.err
         printed += outcome.out
     assert "no headword, gloss or vector of a dev or test is given away" in printed
+
+    forgetful = codwoe("leaderboard", "bulk_submissions.zip", "--gold", "tasks/cross", "--phase", 8)
+    assert "Give --gold once for each subtask" in forgetful.err
 
     public = {
         tuple(row["sgns"])
@@ -139,13 +148,14 @@ def test_the_organisers_page_leads_from_dictionaries_to_compiled_tables(codwoe):
                 "--json",
             ).out
         )
-        for pos, own in alone["by"]["pos"].items():
+        for tag, own in alone["by"]["pos"].items():
+            pos = {"n": "noun", "v": "verb", "a": "adjective"}[tag[0].lower()]
             low, rank, high = (
                 float(by_pos["baseline"][pos + end]) for end in (" low", "", " high")
             )
             assert low < rank < high
             assert rank == pytest.approx(own["scores"]["rnk_ar_sgns"])
-            assert int(by_pos["(items)"][pos]) == sum(row["pos"] == pos for row in gold[part])
+            assert int(by_pos["(items)"][pos]) == sum(row["pos"] == tag for row in gold[part])
     assert int(records("paper/data.csv")[0]["cross test"]) == len(gold["ar-clrd"])
     assert TEAMS[0].replace("_", "\\_") in Path("paper/results-by-step.md").read_text("utf-8")
 
@@ -156,4 +166,4 @@ def test_the_organisers_page_leads_from_dictionaries_to_compiled_tables(codwoe):
     assert not re.search("Overfull|Missing character|Float too large", log)
     text = subprocess.check_output(["pdftotext", "paper/preview.pdf", "-"]).decode()
     assert text.count("R&D_100%") == 6  # three tables of two subtasks
-    assert "continued" in text
+    assert ("continued" in text, "tab:results" in Path("paper/preview.aux").read_text()) == (1, 1)

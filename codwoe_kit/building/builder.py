@@ -22,7 +22,7 @@ from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.split_like import RECORD, EarlierTask, follow_splits
 from codwoe_kit.building.splits import HELD_OUT_SHARE, Splits, split_apart, split_at_random
 from codwoe_kit.building.subtasks import NamedSplit
-from codwoe_kit.errors import InputError, log_note
+from codwoe_kit.errors import InputError, log_note, quoted
 from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries, read_entries
 from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.word_vectors import Float32s, WordVectors
@@ -176,6 +176,7 @@ def _check_sizes(
 def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
     """Each sense once, with its headword taken out of its gloss."""
     usable: dict[tuple[str, str], Sense] = {}
+    cut = []
     for sense in plan.dictionary.senses:
         hidden = _hide_headword(sense, plan.language)
         word, gloss = (loose_key(text, plan.language) for text in (hidden.word, hidden.asked.gloss))
@@ -187,6 +188,14 @@ def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
             rejected.append(Rejected(sense, "another task holds this headword out"))
         else:
             usable[word, gloss] = hidden
+            if hidden.asked.gloss != sense.asked.gloss:
+                cut.append((sense.asked.gloss, hidden.asked.gloss))
+    if cut:
+        before, after = min(cut, key=lambda pair: len(pair[1]) / len(pair[0]))
+        log_note(
+            f"the headword is taken out of {len(cut):,} of the glosses; "
+            f"at worst, {quoted(before)} becomes {quoted(after)}"
+        )
     return list(usable.values())
 
 

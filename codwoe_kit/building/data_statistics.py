@@ -8,6 +8,7 @@ from codwoe_kit.arabic.normalising import words
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.errors import safe_excerpt
 from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries, read_entries
+from codwoe_kit.leaderboard.paper import plain_label
 from codwoe_kit.leaderboard.text_tables import Cell, Heading, TextTable
 from codwoe_kit.tracks.common.splits import peek_split
 from codwoe_kit.tracks.common.tasks import Task
@@ -54,6 +55,6 @@ def _figures(split: Entries) -> dict[str, Cell]:
     if any(split.glosses):
         figures["words in a gloss, mean"] = decimal(fmean(len(words(g)) for g in split.glosses))
     for label, title in _LABELS.items():
-        for value, items in Counter(filter(None, split.texts[label])).items():
+        for value, items in Counter(map(plain_label, filter(None, split.texts[label]))).items():
             figures[f"{title}: {safe_excerpt(value, 20)}, %"] = decimal(100 * items / len(split))
     return figures

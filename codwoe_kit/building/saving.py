@@ -127,7 +127,15 @@ def _task_number(entries: Entries, splits: Splits) -> int:
 
 def write_rejected(path: Path, rejected: Sequence[Rejected]) -> None:
     rows = (
-        [tidy(text) for text in (r.sense.place, r.reason, r.sense.word, r.sense.asked.gloss)]
+        [
+            tidy(text)
+            for text in (
+                r.sense.place,
+                r.reason,
+                r.sense.word,
+                r.sense.asked.definition or r.sense.asked.gloss,
+            )
+        ]
         for r in rejected
     )
     write_rows(path, _COLUMNS, rows)

@@ -22,7 +22,7 @@ from codwoe_kit.tracks.common.tasks import describe, find_task
 RECORD = "split_like"
 """The key in task.toml."""
 
-_IN_TWO = "--split-like has its word, definition or vector in different splits"
+_IN_TWO = "the other task has its word, definition or vector in different splits"
 _FROM_GLOSS = "its vector is its gloss's, so it must be in train, but --split-like holds it out"
 _LINKS = "it links senses that --split-like puts in different splits"
 

@@ -16,7 +16,7 @@ from codwoe_kit.version import __version__
 
 COMMANDS = (
     *("check-format", "score", "data", "train", "predict", "run", "submissions", "revdict"),
-    *("pack", "leaderboard", "bundle", "index", "lookup", "serve"),
+    *("compare", "average", "pack", "leaderboard", "bundle", "index", "lookup", "serve"),
 )
 
 _TORCH_OUT_OF_MEMORY = ("out of memory", "can't allocate memory")

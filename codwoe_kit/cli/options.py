@@ -6,8 +6,11 @@ from pathlib import Path
 
 from codwoe_kit.arabic.word_keys import distinct_words
 from codwoe_kit.cli.parsing import Options, note_unused
+from codwoe_kit.errors import InputError
 from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.scoring.vocabulary import COMMON, Vocabulary, load_vocabulary
+from codwoe_kit.tracks import METRICS
+from codwoe_kit.tracks.common.scoring import named_metrics
 from codwoe_kit.tracks.common.tasks import SUBTASKS, Task, find_tasks
 
 
@@ -72,3 +75,14 @@ def vocabulary_from(args: argparse.Namespace) -> Vocabulary | None:
         note_unused(args, "without --vocabulary", "common", "vectors_format")
         return None
     return load_vocabulary(args.vocabulary, args.common, args.vectors_format)
+
+
+def add_metrics(add: Options, usual: str) -> None:
+    add.text("--metrics A,B", f"from {', '.join(METRICS)}, or all {usual}", type=_metrics)
+
+
+def _metrics(text: str) -> list[str]:
+    try:
+        return [metric.key for metric in named_metrics(text)]
+    except InputError:
+        raise argparse.ArgumentTypeError(f"choose from {', '.join(METRICS)}, or all") from None

@@ -50,6 +50,8 @@ def execute(args: argparse.Namespace) -> None:
         print(json.dumps(result.as_json() | {"upload": str(upload)}, indent=1))
         return
     reason = "" if task.gold else " (the test gold is not at hand)"
+    if result.on_dev:
+        print(f"\nScores on dev, the ones to tune on:\n\n{as_table({recipe.name: result.on_dev})}")
     print(f"\nScores on {result.split}{reason}:\n")
     wording, first = recipe.track.wording, recipe.track.deciding[0]
     print(as_table({recipe.name: result.scores, wording.reference: result.reference}))
@@ -62,13 +64,21 @@ def execute(args: argparse.Namespace) -> None:
     where += "".join(f" --{key} {quote(v)}" for key in ("lang", "track") if (v := vars(args)[key]))
     trials = (Path("runs", task.name, f"mine{number or ''}") for number in count())
     trial = quote(str(next(path for path in trials if not path.exists())))
-    log.info(
-        "\nNext:\n"
-        f"  check it   codwoe check-format {quote(str(upload))} --test {given}\n"
-        f"  beat it    codwoe run {quote(args.system)} {where} --out {trial} --set KEY=VALUE\n"
-        f"  {'Lower' if first.lower_is_better else 'Higher'} {first.title} wins. {wording.caveat}\n"
-        "  The pages in docs/ list the settings."
-    )
+    advice = [
+        "\nNext:",
+        f"check it   codwoe check-format {quote(str(upload))} --test {given}",
+        f"beat it    codwoe run {quote(args.system)} {where} --out {trial} --set KEY=VALUE",
+    ]
+    if task.dev:
+        advice += [
+            f"compare    codwoe compare {quote(str(folder))} {trial} --gold {quote(task.dev.name)}",
+            "Choose settings by their scores on dev. Test is for the one system that you end with.",
+        ]
+    advice += [
+        f"{'Lower' if first.lower_is_better else 'Higher'} {first.title} wins. {wording.caveat}",
+        "The pages in docs/ list the settings.",
+    ]
+    log.info("\n  ".join(advice))
 
 
 def _team(text: str) -> str:

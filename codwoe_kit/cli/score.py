@@ -8,7 +8,7 @@ from pathlib import Path
 
 from codwoe_kit.cli import options
 from codwoe_kit.cli.parsing import Options, path
-from codwoe_kit.errors import InputError, UploadError, listed, log_note, safe_path
+from codwoe_kit.errors import UploadError, listed, log_note, safe_path
 from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import SUFFIXES
@@ -18,7 +18,7 @@ from codwoe_kit.tracks import METRICS
 from codwoe_kit.tracks.common.gold import LABELS
 from codwoe_kit.tracks.common.parallel_read import read_files
 from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
-from codwoe_kit.tracks.common.scoring import named_metrics, score_checked
+from codwoe_kit.tracks.common.scoring import score_checked
 
 _OFFICIAL_GOLD = Path("data")
 _OFFICIAL_OUTPUT = Path("scores.txt")
@@ -32,7 +32,7 @@ def configure(add: Options) -> None:
     gold.path("--reference_files_dir GOLD", "the official kits' --gold, which writes scores.txt")
     add.text("--output_file|--output-file FILE", "also write the scores to this file or folder")
     usual = f"(default: all but {listed(key for key, each in METRICS.items() if not each.default)})"
-    add.text("--metrics A,B", f"from {', '.join(METRICS)}, or all {usual}", type=_metrics)
+    options.add_metrics(add, usual)
     add.many("--by", "break the scores down by fallback step or part of speech", choices=LABELS)
     add.path("--report FILE", "write an HTML report on the errors; it shows the gold's words")
     add.path("--errors FILE.csv", "write each item's gloss, word, scores and guesses, worst first")
@@ -94,10 +94,3 @@ def execute(args: argparse.Namespace) -> None:
 
 def _data_in(path: Path) -> list[Path]:
     return [file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES]
-
-
-def _metrics(text: str) -> list[str]:
-    try:
-        return [metric.key for metric in named_metrics(text)]
-    except InputError:
-        raise argparse.ArgumentTypeError(f"choose from {', '.join(METRICS)}, or all") from None

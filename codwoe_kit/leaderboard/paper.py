@@ -33,6 +33,8 @@ from codwoe_kit.scoring.statistics import PerItem
 PAPER_TABLE = Purpose("a table for a paper", recorded=True)
 
 _BREAKDOWNS = {"pos": "part of speech", "step": "fallback step"}
+_PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "s": "adjective", "r": "adverb"}
+_PARTS_OF_SPEECH |= {"adj": "adjective", "adv": "adverb"}
 _MOST_GROUPS = 4
 _PAGE = 44
 """Lines. A longer table goes on in another."""
@@ -40,11 +42,6 @@ _PREVIEW = r"""% Shows the tables in this folder: xelatex preview.tex
 \documentclass{article}
 \usepackage[a4paper, margin=2.5cm]{geometry}
 \usepackage{booktabs, graphicx}
-\ifdefined\XeTeXversion
-  \usepackage{fontspec}
-  \TeXXeTstate=1
-  \newcommand{\textarabic}[1]{\leavevmode{\fontspec[Script=Arabic]{Amiri}\beginR #1\endR}}
-\fi
 \begin{document}
 \InputIfFileExists{data.tex}{}{}
 \InputIfFileExists{results.tex}{}{}
@@ -57,10 +54,16 @@ Tables = Mapping[str, Sequence[TextTable]]
 """Under the name of each file: one for each track."""
 
 
+def plain_label(value: str | None) -> str:
+    """Dictionaries abbreviate a part of speech each in their own way."""
+    return _PARTS_OF_SPEECH.get(name := (value or "none").lower().rstrip("."), name)
+
+
 def write_tables(tables: Tables, folder: Path, outputs: Outputs) -> None:
     write_text(outputs.draft(folder / "preview.tex", PAPER_TABLE), _PREVIEW)
     for name, parts in tables.items():
-        latex = [LATEX_PREAMBLE, *(page.as_latex() for part in parts for page in _pages(part))]
+        first, *others = (page for part in parts for page in _pages(part))
+        latex = [LATEX_PREAMBLE, *map(TextTable.as_latex, [replace(first, label=name), *others])]
         markdown = (f"{part.as_markdown()}\n\n{escape_markdown(part.caption)}" for part in parts)
         for suffix, texts in (("tex", latex), ("md", markdown)):
             draft = outputs.draft(folder / f"{name}.{suffix}", PAPER_TABLE)
@@ -101,9 +104,11 @@ def _results(board: Board, tables: Sequence[Table]) -> TextTable:
     parts = [block.language for block in blocks for _ in block.rows]
     cells = [[Cell(part), *row] for part, row in zip(parts, text.rows, strict=True)]
     starts = np.cumsum([len(block.rows) for block in blocks]).tolist()
-    notes = [f"{table.title}: {table.summary}" for table in tables]
+    notes = [
+        f"{t.language} is {t.subtask}." for t in tables if t.subtask and t.subtask not in t.language
+    ]
     notes += notes_of(replace(board, tables=[replace(whole, overall=tables[0].overall)]))
-    caption = " ".join([f"{board.title}.", *notes])
+    caption = " ".join([f"{board.title}.", *(n for n in notes if n != track.wording.caveat)])
     return TextTable([Heading("subtask"), *text.headings], cells, caption, starts)
 
 
@@ -112,7 +117,9 @@ def _breakdown(
 ) -> TextTable:
     """The first deciding metric for each value of the label. Rare values are taken together."""
     metric, rows, ruled = tables[0].rules.deciding[0], list[list[Cell]](), []
-    labels = {t.language: [v or "none" for v in source.labels[t.language][label]] for t in tables}
+    labels = {
+        t.language: [plain_label(v) for v in source.labels[t.language][label]] for t in tables
+    }
     groups = [
         name for name, _ in Counter(v for each in labels.values() for v in each).most_common()
     ]

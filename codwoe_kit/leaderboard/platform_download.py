@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -15,11 +15,14 @@ from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import find_upload
 from codwoe_kit.leaderboard.scored_uploads import FoundUploads, Refusal
 from codwoe_kit.tracks.common.gold import Gold
+from codwoe_kit.tracks.common.tasks import OWN_ID
 
 _NAME = re.compile(r"(\d{1,18})_(.+?)_PhaseId(\d{1,18})_\d{4}-\d\d-\d\d.\d\d-\d\d_(.*)")
 """The upload's number, user, phase, time and file name. The time has no hour, so tells no order."""
 _FAILED = "failed.txt"
 """Lists the uploads that the browser could not fetch."""
+_Sample = list[list[str]]
+"""For some uploads of a phase, the first id of each file."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,11 @@ def read_download(path: Path, gold: Gold, phase: int | None) -> FoundUploads:
             f"12_amal_PhaseId3_2027-04-02_15-30_run.zip (found: {found_names}). "
             "Unpack a zip of teams' folders first, and score one upload with `codwoe score`"
         )
-    phase = _answering(path, phases, gold) if phase is None else phase
+    ids = {name for entries in gold.entries.values() for name in entries.ids}
+    samples = {key: _sample(each) for key, each in phases.items() if phase in (None, key)}
+    for sample in samples.values():
+        _check_subtasks(path, sample, ids)
+    phase = _answering(path, samples, ids) if phase is None else phase
     if phase not in phases:
         raise InputError(f"{path}: has no phase {phase}; choose from {listed(sorted(phases))}")
     if lost := [found[0] for found in _NAME.finditer(failed) if int(found[3]) == phase]:
@@ -90,7 +97,7 @@ def read_download(path: Path, gold: Gold, phase: int | None) -> FoundUploads:
     log.info(f"Ranking the {plural(len(phases[phase]), 'upload')} of phase {phase}")
     for other in sorted(phases.keys() - {phase}):
         count = plural(len(phases[other]), "upload")
-        others.append(Refusal("", f"phase {other}", f"is another phase ({count})"))
+        others.append(Refusal("", f"phase {other}", f"{count}, not of the ranked phase"))
     idle = {upload.team_name for each in phases.values() for upload in each}
     idle -= {upload.team_name for upload in phases[phase]}
     others += [Refusal(team, "", "has uploads only in another phase") for team in sorted(idle)]
@@ -108,23 +115,42 @@ def _in_folder(folder: Path) -> list[archives.Member]:
     ]
 
 
-def _answering(path: Path, phases: dict[int, list[PlatformUpload]], gold: Gold) -> int:
+def _answering(path: Path, samples: Mapping[int, _Sample], ids: set[str]) -> int:
     """Phases have only numbers, so some uploads of each are asked which items they answer."""
-    ids = {name for entries in gold.entries.values() for name in entries.ids}
-    fitting = []
-    for phase, uploads in sorted(phases.items()) if len(phases) > 1 else ():
-        sample = filter(None, map(_first_id, uploads[:: -(-len(uploads) // 8)]))
-        if (votes := [name in ids for name in sample]) and 2 * sum(votes) >= len(votes):
-            fitting.append(phase)
-    if len(phases) == 1 or len(fitting) == 1:
-        return (fitting or list(phases))[0]
+    fitting = [
+        phase
+        for phase, sample in sorted(samples.items())
+        if sample and 2 * sum(not ids.isdisjoint(each) for each in sample) >= len(sample)
+    ]
+    if len(samples) == 1 or len(fitting) == 1:
+        return (fitting or list(samples))[0]
     raise InputError(
         f"{path}: the uploads of {'several phases' if fitting else 'no phase'} answer the gold's "
-        f"items. Check --gold, or choose one with --phase: {listed(fitting or sorted(phases))}"
+        f"items. Check --gold, or choose one with --phase: {listed(fitting or sorted(samples))}"
     )
 
 
-def _first_id(upload: PlatformUpload) -> str:
+def _check_subtasks(path: Path, sample: _Sample, ids: set[str]) -> None:
+    """Without one subtask's gold, every upload that answers it would be refused whole."""
+    tasks = set(map(_task_of, ids))
+    others = [[name for name in each if _task_of(name) not in tasks] for each in sample]
+    if (lacking := [each[0] for each in others if each])[1:] and 2 * len(lacking) >= len(sample):
+        raise InputError(
+            f"{path}: many uploads answer a task that no --gold is for, with ids such as "
+            f"{safe_excerpt(lacking[0])}. Give --gold once for each subtask of the competition"
+        )
+
+
+def _task_of(name: str) -> str:
+    language, _, number = name.partition(".")
+    return f"{language}.{number[:9]}" if OWN_ID.fullmatch(name) else language
+
+
+def _sample(uploads: Sequence[PlatformUpload]) -> _Sample:
+    return list(filter(None, map(_first_ids, uploads[:: -(-len(uploads) // 8)])))
+
+
+def _first_ids(upload: PlatformUpload) -> list[str]:
     with suppress(InputError), upload.on_disk() as path:
-        return peek_items(find_upload(path)[0][0]).ids[0]
-    return ""
+        return [name for source in find_upload(path)[0] if (name := peek_items(source).ids[0])]
+    return []

@@ -42,6 +42,9 @@ def who_would_lead(actual: Sequence[Standing], checked: Sequence[Standing], metr
     now, then = ([each for each in order if each.place == 1] for order in (actual, checked))
     if {each.team for each in now} == {each.team for each in then} or not then:
         return ""
+    if any(e.place == 1 and e.lead.cost(metric) == then[0].lead.cost(metric) for e in actual):
+        level = [each for each in then if each.team not in {leader.team for leader in now}]
+        return f" On {metric.title}, it is level with {_names(level)}." if level else ""
     return f" Ordered by {metric.title}, {_names(then)} would lead instead."
 
 

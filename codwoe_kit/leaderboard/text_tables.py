@@ -9,9 +9,11 @@ from tabulate import tabulate
 MARK = "*"
 BOUGHT = "†"
 LATEX_PREAMBLE = r"""% Needs \usepackage{booktabs}. With graphicx, a wide table shrinks to fit.
-% Names in Arabic script need XeLaTeX, and a \textarabic such as polyglossia's.
+% Names in Arabic script need XeLaTeX, and the Amiri font or a \textarabic of your own.
 \providecommand{\resizebox}[3]{#3}
-\providecommand{\textarabic}[1]{#1}"""
+\providecommand{\textarabic}[1]{\leavevmode{\ifdefined\XeTeXversion
+  \suppressfontnotfounderror=1 \font\amiri="Amiri:script=arab" at \csname f@size\endcsname pt
+  \ifx\amiri\nullfont\else\amiri\fi \global\TeXXeTstate=1 \beginR #1\endR\else #1\fi}}"""
 
 _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -22,6 +24,7 @@ _LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "|": r"\textbar{}",
     "[": "{[}",
     BOUGHT: r"\dag{}",
+    "±": r"\ensuremath{\pm}",
     "\u2068": "",
     "\u2069": "",
     "`": r"\textasciigrave{}",
@@ -42,6 +45,7 @@ class Cell:
     mark: str = ""
     detail: str = ""
     """Shown where there is room."""
+    bold: bool = False
 
     @property
     def interval(self) -> str:
@@ -63,6 +67,7 @@ class TextTable:
     caption: str = ""
     ruled: Collection[int] = ()
     """The rows with a line above them."""
+    label: str = ""
 
     def as_text(self, style: str = "simple", escape: Callable[[str], str] = str) -> str:
         def text(cell: Cell) -> str:
@@ -92,6 +97,7 @@ class TextTable:
         top = r"\begin{table*}[tp]\centering\footnotesize\setlength{\tabcolsep}{3pt}"
         fit = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
         end = [rf"\caption{{{escape_latex(self.caption)}}}", r"\end{table*}"]
+        end[0] += rf"\label{{tab:{self.label}}}" if self.label else ""
         body = [rf"\begin{{tabular}}{{{columns}}}", *lines, r"\bottomrule", r"\end{tabular}}"]
         return "\n".join([top, fit, *body, *end])
 
@@ -128,4 +134,5 @@ def _latex_cell(cell: Cell) -> str:
     interval = rf" {{\tiny ${cell.interval}$}}" if cell.interval else ""
     mark = {MARK: "{}^{*}", BOUGHT: r"{}^{\dagger}", "": ""}[cell.mark]
     number = escape_latex(cell.text).replace(",", "{,}")
+    number = rf"\mathbf{{{number}}}" if cell.bold else number
     return f"${mark}{number}${interval}"

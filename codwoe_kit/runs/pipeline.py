@@ -34,10 +34,13 @@ class Run:
     scores: Scores
     reference: Scores
     note: str
+    on_dev: Scores | None
+    """If that is not the split."""
 
     def as_json(self) -> dict[str, object]:
         """The stored format calls any track's reference the mean vector."""
         more = {"split": self.split, "mean_vector": dict(self.reference), "note": self.note}
+        more |= {"dev_scores": dict(self.on_dev)} if self.on_dev else {}
         return as_json(self.scores) | more
 
 
@@ -89,11 +92,12 @@ def run(
             write_entries(outputs.draft(folder / DEV_PREDICTIONS, _RUN_OUTPUT), on_dev or predicted)
         scored = on_dev.columns if on_dev and not task.gold else upload
         scores = score(scored, gold, vocabulary=vocabulary)
+        beside = score(on_dev, dev, vocabulary=vocabulary) if on_dev and task.gold else None
         del model  # Windows cannot move the files that it maps
         floor = score_reference(
             gold, task.language, track, track.default_metrics, predicted.columns
         )
-        result = Run("test" if task.gold else "dev", scores, floor, recipe.note_on(task))
+        result = Run("test" if task.gold else "dev", scores, floor, recipe.note_on(task), beside)
         made_from = {"inputs": _stamp(splits, place, candidates), "read": describe_code(recipe)}
         write_json(outputs.draft(folder / SCORES, _RUN_OUTPUT), result.as_json() | made_from)
         if copy:

@@ -7,10 +7,11 @@ errors are not independent, and treating them as such makes intervals too narrow
 from collections.abc import Sequence
 from itertools import combinations, compress
 from string import ascii_lowercase
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr
+from scipy.special import stdtr, stdtrit
 
 from codwoe_kit.scoring.metrics import Aggregate, mean
 from codwoe_kit.scoring.ranking import Floats, Rows
@@ -22,6 +23,15 @@ PerItem = Sequence[Floats]
 """For each system or metric, the items' values."""
 
 _BLOCK_CELLS = 2**21
+
+
+class Difference(NamedTuple):
+    """With its 95% interval, and its corrected p-value."""
+
+    value: float
+    low: float
+    high: float
+    p: float
 
 
 def bootstrap(
@@ -70,15 +80,49 @@ def paired_p_values(values: PerItem, clusters: Rows, aggregate: Aggregate = mean
     return p
 
 
+def differences(
+    systems: Sequence[PerItem], clusters: Rows, aggregate: Aggregate
+) -> list[Difference]:
+    """Of each further system's mean score from the first's. A system has values for each run.
+
+    The bootstrap gives the variance that comes from the items, and the runs' scores that from the
+    seed. Welch's t-test takes them together.
+    """
+    runs = [values for system in systems for values in system]
+    ends = np.cumsum(list(map(len, systems)))[:-1]
+    resampled = np.split(bootstrap(runs, [aggregate] * len(runs), clusters), ends)
+    scores = np.split(np.array(list(map(aggregate, runs))), ends)
+    found = []
+    for own, samples in zip(scores[1:], resampled[1:], strict=True):
+        of_items = (samples.mean(axis=0) - resampled[0].mean(axis=0)).var(ddof=1)
+        parts = [(of_items, max(1, int(clusters.max())))]
+        parts += [(s.var(ddof=1) / len(s), len(s) - 1) for s in (own, scores[0]) if len(s) > 1]
+        value, variance = float(own.mean() - scores[0].mean()), sum(part for part, _ in parts)
+        if variance < 1e-28:  # all that rounding leaves of equal runs
+            found.append(
+                Difference(value, value, value, float(abs(value) < 1e-14 or not clusters.any()))
+            )
+            continue
+        freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)
+        reach = float(np.sqrt(variance) * stdtrit(freedom, 1 - ALPHA / 2))
+        p = 2 * stdtr(freedom, -abs(value) / np.sqrt(variance))
+        found.append(Difference(value, value - reach, value + reach, p))
+    corrected = _holm(np.array([each.p for each in found])).tolist()
+    return [each._replace(p=p) for each, p in zip(found, corrected, strict=True)]
+
+
 def holm(p: Floats) -> Floats:
     """Correct a symmetric matrix of p-values for testing all its pairs."""
     rows, columns = np.triu_indices(len(p), 1)
-    order = np.argsort(p[rows, columns], kind="stable")
-    rows, columns = rows[order], columns[order]
-    stepped = np.maximum.accumulate(p[rows, columns] * np.arange(len(order), 0, -1))
     adjusted = np.ones_like(p)
-    adjusted[rows, columns] = adjusted[columns, rows] = np.minimum(stepped, 1)
+    adjusted[rows, columns] = adjusted[columns, rows] = _holm(p[rows, columns])
     return adjusted
+
+
+def _holm(p: Floats) -> Floats:
+    order, adjusted = np.argsort(p, kind="stable"), np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return adjusted.clip(max=1)
 
 
 def letters(alike: NDArray[np.bool_]) -> list[list[str]]:

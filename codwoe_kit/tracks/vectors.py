@@ -163,6 +163,7 @@ TRACK = Track(
     signature=lambda gold: [words.TIES],
     reference=_mean_vector,
     best_guesses=_nearest_words,
+    average=lambda answers: sum(answers) / len(answers),
     wording=Wording(
         task="Given a definition (a gloss), predict the vector of the word that it defines.",
         questions="glosses",

@@ -1,6 +1,6 @@
 """From a gloss to a list of words, best first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 
@@ -96,6 +96,16 @@ def _commonest_words(known: Entries, count: int) -> dict[str, list[list[str]]]:
     return {WORDS: [ranked[:USUAL_LENGTH]] * count}
 
 
+def _fuse(lists: Sequence[Sequence[str]]) -> list[str]:
+    """Reciprocal rank fusion (Cormack, Clarke and Buettcher, 2009), with their constant."""
+    votes: dict[str, float] = defaultdict(float)
+    spelling: dict[str, str] = {}
+    for guesses in lists:
+        for place, word in enumerate(distinct_words(guesses, ""), 1):
+            votes[spelling.setdefault(word_key(word), word)] += 1 / (60 + place)
+    return sorted(votes, key=votes.__getitem__, reverse=True)[: limits.RANKED]
+
+
 def _signature(gold: Sequence[Entries]) -> list[str]:
     pairs = [sorted(zip(each.ids, each.headwords, strict=True)) for each in gold]
     return [TIES, f"words:{value_digest(pairs)}"]
@@ -117,6 +127,7 @@ TRACK = Track(
     signature=_signature,
     reference=_commonest_words,
     best_guesses=lambda answers, gold, target: [each[:SHOWN] for each in answers],
+    average=lambda answers: list(map(_fuse, zip(*answers, strict=True))),
     wording=Wording(
         task="Given a definition (a gloss), list the words that it may define, best first.",
         questions="glosses",

@@ -134,7 +134,8 @@ def examples_apart(rows: Sequence[ReadRow], path: Path) -> list[ReadRow]:
             moved += 1
     if moved:
         log_note(
-            f"{path}: quoted examples are taken out of the gloss in {plural(moved, 'row')}; "
+            f"{path}: quoted examples are taken out of the gloss in {plural(moved, 'row')}, "
+            "into the column 'example'; "
             "--examples-in-gloss leaves them in"
         )
     return result

@@ -3,6 +3,7 @@
 They are known by their methods, so that neither torch nor pandas is imported.
 """
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -50,6 +51,21 @@ def as_plain(source: str, data: Any, target_of: Callable[[Any], str]) -> Plain:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
+def is_several(data: Any) -> bool:
+    """Whether it lists whole sets of answers, and not one set's rows or items."""
+    if not isinstance(data, list | tuple) or not data:
+        return False
+    if isinstance(first := data[0], Mapping):
+        return not any(isinstance(value, str) for value in first.values())
+    if isinstance(first, list | tuple):
+        return bool(first) and not np.isscalar(first[0]) and getattr(first[0], "ndim", 1) > 0
+    if isinstance(first, str | os.PathLike | Entries) or is_pandas(first):
+        return True
+    if getattr(first, "ndim", 0) == 1:
+        return bool(first.dtype == object and len(first) and not np.isscalar(first[0]))
+    return bool(getattr(first, "ndim", 0) and first.shape[0] > 1)
+
+
 def row_count(rows: Any) -> int:
     return len(rows) if getattr(rows, "ndim", 0) or isinstance(rows, list | tuple) else 0
 
@@ -67,13 +83,16 @@ def _is_by_id(data: Mapping[Any, Any]) -> bool:
 
 
 def _frame_columns(source: str, frame: Any) -> dict[Any, Any]:
-    """One column for each number of a vector, or one for each target."""
-    if not frame.columns.is_unique:
-        raise InputError(f"{source}: two of its columns have one name")
+    """It has one column for each target, or one for each number of a vector."""
+    if frame.empty or not frame.columns.is_unique:
+        raise InputError(f"{source}: holds no items, or two columns of one name")
     columns, numbers = dict(frame.items()), frame.select_dtypes("number")
-    if numbers.shape[1] < 2 or any(np.ndim(_plain(c)) for row in frame[:1].to_numpy() for c in row):
-        return columns
-    return {name: each for name, each in columns.items() if name not in numbers} | {None: numbers}
+    listing = {name: each for name, each in columns.items() if row_count(_plain(each.iloc[0]))}
+    has_ids = "id" in map(str.lower, map(str, columns)) or frame.index.dtype.kind not in "iu"
+    if not listing and numbers.shape[1] > 1:
+        texts = {name: each for name, each in columns.items() if has_ids and name not in numbers}
+        return texts | {None: numbers}
+    return columns if has_ids else listing or columns
 
 
 def _ids_of_all(source: str, columns: Iterable[Any]) -> list[Any]:

@@ -75,6 +75,8 @@ class Track:
         [str(answer)] for answer in answers
     ]
     """Each item's answer as a few texts, for a table of errors."""
+    average: Callable[[Sequence[Any]], Any] | None = None
+    """Joins several systems' answers for one target into an ensemble's."""
     wording: Wording
 
     def __post_init__(self) -> None:

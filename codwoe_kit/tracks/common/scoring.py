@@ -6,7 +6,9 @@ from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.items.in_memory import Data
-from codwoe_kit.files.sources import PathLike
+from codwoe_kit.files.items.unchecked import read_unchecked
+from codwoe_kit.files.sources import PathLike, as_paths, find_sources
+from codwoe_kit.files.split_names import role_of
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
@@ -41,7 +43,20 @@ def read_both(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
     else:
         prepared = load_gold(gold)
         upload = upload_in_memory("the submission", submission, *prepared.entries.values())
+        for folder in () if upload.has_ids else filter(Path.is_dir, as_paths(gold)):
+            _check_one_split_fits(folder, upload.files[0].ids)
     return check_upload(upload, prepared.expected()), prepared
+
+
+def _check_one_split_fits(folder: Path, ids: Sequence[str]) -> None:
+    """Dev and test often have as many items, and a folder stands for its test."""
+    for dev in (each for each in find_sources(folder) if role_of(each.path) == "dev"):
+        items = read_unchecked(dev)
+        if len(items.ids) == len(ids) and items.ids != ids and ids[0].startswith(items.language):
+            raise InputError(
+                f"the submission has no ids, and its {len(ids):,} rows fit both dev and test in "
+                f"{folder}; as the gold, pass load_split(task, 'dev') or the gold's own file"
+            )
 
 
 def score_reference(

@@ -44,6 +44,7 @@ class Upload:
     files: Sequence[UncheckedItems]
     unreadable: Sequence[str] = ()
     notes: Sequence[str] = ()
+    has_ids: bool = True
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,7 +94,8 @@ def upload_in_memory(name: str, answers: Data, *asked: Entries) -> Upload:
     if asked[1:]:
         parts = listed(each.part for each in asked)
         raise InputError(f"matrices need the gold of one language or subtask, not {parts}")
-    return Upload([items_from_memory(name, plain, _ANSWER_TEXTS, asked[0].language, asked[0].ids)])
+    items = items_from_memory(name, plain, _ANSWER_TEXTS, asked[0].language, asked[0].ids)
+    return Upload([items], has_ids=False)
 
 
 def _target_of(source: str, hint: object, asked: Sequence[Entries], first: Any) -> str:
