@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,7 +46,7 @@ class Entries:
         """What tells it from the gold's other files, and stands in score keys: ar, or ar-clrd."""
         return f"{self.language}-{self.subtask}" if self.subtask else self.language
 
-    @property
+    @cached_property
     def glosses(self) -> list[str]:
         return [gloss or "" for gloss in self.texts["gloss"]]
 

@@ -1,7 +1,7 @@
 """A task's splits, for someone who trains a model of their own."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, quoted
@@ -49,4 +49,8 @@ def load_split(
         keys = [key for key in (*TEXTS, *found.track.public) if key != VECTORS]
         items = read_split(source, keys, found.track.public)
     listed = list(read_candidates(found.candidates))
-    return Split(**vars(items), outline=peek_split(found.train), candidates=listed)
+    return Split(
+        **{f.name: getattr(items, f.name) for f in fields(items)},
+        outline=peek_split(found.train),
+        candidates=listed,
+    )
