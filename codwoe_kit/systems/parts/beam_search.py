@@ -1,5 +1,6 @@
 """Beam search that can spell nothing but the candidate words."""
 
+import inspect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -34,12 +35,16 @@ def likeliest(model: Any, states: Tensor, trie: Trie, count: int) -> list[int]:
     nodes, totals = [trie], torch.zeros(1, device=device)
     tokens = torch.tensor([model.config.decoder_start_token_id], device=device)
     found: list[tuple[float, int]] = []
+    # transformers 5.15 has the older name, and passes over the newer one without a word.
+    cache_key = (
+        "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+    )
     while nodes:
         step = model(
             encoder_outputs=(states.expand(len(nodes), -1, -1),),
             decoder_input_ids=tokens[:, None],
-            cache=cache,
             use_cache=True,
+            **{cache_key: cache},
         )
         ways = [(beam, token) for beam, node in enumerate(nodes) for token in node.after]
         beams, tokens = torch.tensor(ways, device=device).T
@@ -53,6 +58,6 @@ def likeliest(model: Any, states: Tensor, trie: Trie, count: int) -> list[int]:
             elif len(going) < count:
                 going.append(way)
         nodes = [nodes[ways[way][0]].after[ways[way][1]] for way in going]
-        tokens, totals, cache = tokens[going], totals[going], step.cache
+        tokens, totals, cache = tokens[going], totals[going], step[cache_key]
         cache.reorder_cache(beams[going])
     return [word for _, word in found]
