@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
-from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.model_folder import open_model
 from codwoe_kit.runs.recipes import load_recipe
 from codwoe_kit.systems.parts.augmentation import CHANGES, augment, find_synonyms
 from codwoe_kit.training import loop
@@ -70,7 +70,7 @@ def test_learns_and_reloads_alone_and_answers_any_gloss(
     )
     assert codwoe("predict", "moved", "--input", odd, "--out", "odd.zip").status == 0
     assert codwoe("check-format", "odd.zip", "--test", odd).status == 0
-    predictor = load_model(Path("moved")).predictor
+    predictor = open_model(Path("moved")).predictor
     padded = predictor(["w1", "w2 w3 w4 w5 w6"])["sgns"][0]
     np.testing.assert_allclose(predictor(["w1"])["sgns"][0], padded, atol=1e-4)
 

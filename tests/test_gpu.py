@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.model_folder import open_model
 from tests.lookup_support import SENSES, write_index
 from tests.support import read, settings, write_seq2seq
 
@@ -34,7 +34,7 @@ def train_and_open(recipe, task, **given):
     assert done.returncode == 0, done.stderr
     assert f"({DEVICE}" in done.stderr
     assert "fp32" not in done.stderr or recipe.startswith("ranker")  # its mixer needs float32
-    models = [load_model(Path("run/model"), {"device": each}) for each in ("cpu", DEVICE)]
+    models = [open_model(Path("run/model"), {"device": each}) for each in ("cpu", DEVICE)]
     return read("run/scores.json")["scores"], *models
 
 

@@ -10,7 +10,6 @@ from codwoe_kit import InputError
 from codwoe_kit.files.spreadsheets import write_rows
 from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.lookup.evaluating import read_descriptions
-from codwoe_kit.lookup.filters import Filters
 from codwoe_kit.lookup.index import Index
 from tests.lookup_support import SENSES, write_index, write_reader
 from tests.support import NAMED, read, settings, write, write_seq2seq
@@ -37,7 +36,7 @@ def build(codwoe, folder):
 
 
 def found(index, text, count=1000, **filters):
-    return [match.word for match in index.search(text, count, Filters(**filters))]
+    return [match.word for match in index.search(text, count, **filters)]
 
 
 def test_each_definition_finds_its_word_and_is_the_sense_shown(index):
@@ -71,7 +70,7 @@ def test_filters(index, filters, words):
 
 
 def test_a_part_of_speech_chooses_the_sense_too(index):
-    matches = index.search("furry pet that barks", 9, Filters(pos="v"))
+    matches = index.search("furry pet that barks", 9, pos="v")
     assert {match.gloss for match in matches} == {"follow someone closely", "run after someone"}
 
 

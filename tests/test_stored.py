@@ -10,8 +10,8 @@ from safetensors.numpy import save_file
 
 from codwoe_kit import score
 from codwoe_kit.lookup.index import Index
+from codwoe_kit.runs.model_folder import open_model
 from codwoe_kit.runs.pipeline import copy_to_team
-from codwoe_kit.runs.prediction import load_model
 from codwoe_kit.runs.task_data import read_task
 from codwoe_kit.tracks.common.tasks import find_task
 from codwoe_kit.training import loop
@@ -68,12 +68,12 @@ def test_a_transformer():
     weights |= {"output.weight": np.eye(2), "output.bias": [0, 0], "centre": [0, 5], "spread": 2}
     write_tensors("model/sgns.weights.safetensors", weights)
     # The norms make each token (1, -1), but "purrs" (-1, 1). Two marks are summed with them.
-    predicted = load_model(Path("model")).predictor(["Barks!", "purrs purrs purrs"])["sgns"]
+    predicted = open_model(Path("model")).predictor(["Barks!", "purrs purrs purrs"])["sgns"]
     np.testing.assert_allclose(predicted, [[6, 5], [0, 7]], atol=1e-3)
 
 
 def test_a_model_of_word_vectors():
-    predicted = load_model(write_mean_vectors("model")).predictor(["barks, purrs", "purrs"])
+    predicted = open_model(write_mean_vectors("model")).predictor(["barks, purrs", "purrs"])
     assert predicted["sgns"].tolist() == [[1, 1], [0, 2]]
 
 
@@ -162,4 +162,4 @@ def test_a_model_of_format_2():
     manifest = write_mean_vectors("model") / "model.json"
     inputs = {"the contents of 'vectors'": "0123456789ab"}
     write(manifest, read(manifest) | {"format_version": 2, "inputs": inputs})
-    assert load_model(Path("model")).predictor(["purrs"])["sgns"].tolist() == [[0, 2]]
+    assert open_model(Path("model")).predictor(["purrs"])["sgns"].tolist() == [[0, 2]]

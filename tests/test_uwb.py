@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.model_folder import open_model
 from codwoe_kit.systems import uwb
 from codwoe_kit.systems.parts.headwords import Headwords
 from tests.support import read, write
@@ -29,7 +29,7 @@ def trained(codwoe):
     def train(task, *args):
         outcome = codwoe("train", "uwb", "--task", task, "--out", "model", *args)
         assert outcome.status == 0, outcome.err
-        return lambda *glosses: load_model(Path("model")).predictor(glosses)["sgns"]
+        return lambda *glosses: open_model(Path("model")).predictor(glosses)["sgns"]
 
     return train
 

@@ -11,6 +11,7 @@ from importlib import import_module
 
 from codwoe_kit.cli.parsing import add_commands
 from codwoe_kit.errors import GoldError, InputError
+from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.launch import exiting_on_signals, start_logging
 from codwoe_kit.version import __version__
 
@@ -37,12 +38,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0, or 1 for a refused input. Wrong usage exits with 2."""
     _tune_process()
     argv = sys.argv[1:] if argv is None else argv
+    _choose_encodings()
     start_logging()
     args = make_parser(argv).parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Arabic names, on a console that lacks them
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with exiting_on_signals():
+        with exiting_on_signals(), naming_missing_extra():
             args.execute(args)
         sys.stdout.flush()
     except GoldError as error:
@@ -50,12 +50,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         many = len(error.problems) > 1 and not error.problems[0].endswith(":")
         return _fail(*[f"{len(error.problems)} problems:"] * many, *error.problems)
-    except ModuleNotFoundError as error:
-        from codwoe_kit.cli.extras import how_to_install
-
-        if not (advice := how_to_install((error.name or "").partition(".")[0])):
-            raise
-        return _fail(advice)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -79,6 +73,14 @@ def _tune_process() -> None:
     # Imports make many objects and no garbage, so collecting among them only takes time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def _choose_encodings() -> None:
+    """Files and pipes get UTF-8, not Windows' code page. What a terminal lacks is escaped."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keep = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if keep else "utf-8", errors="backslashreplace")
 
 
 def _fail(headline: str, *details: str) -> int:

@@ -36,7 +36,8 @@ def execute(args: argparse.Namespace) -> None:
         return _evaluate(args)
     from codwoe_kit.lookup.index import Index
 
-    matches = Index(args.index, args.device).search(" ".join(args.text), args.k or 10, filters)
+    index = Index(args.index, args.device)
+    matches = index.search(" ".join(args.text), args.k or 10, **asdict(filters))
     if args.json:
         print(json.dumps({"results": list(map(asdict, matches))}, indent=1))
     elif matches:
@@ -56,10 +57,9 @@ def execute(args: argparse.Namespace) -> None:
 
 def _evaluate(args: argparse.Namespace) -> None:
     from codwoe_kit.lookup.evaluating import evaluate, read_descriptions
-
-    pairs = read_descriptions(args.evaluate)
     from codwoe_kit.lookup.index import Index
 
+    pairs = read_descriptions(args.evaluate)
     index = Index(args.index, args.device)
     known = {word_key(word, index.language) for word in index.lexicon.words}
     if absent := sum(word_key(word, index.language) not in known for word, _ in pairs):

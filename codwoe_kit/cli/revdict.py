@@ -13,7 +13,7 @@ from codwoe_kit.files.manifests import MANIFEST
 from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.files.sources import one_source
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.model_folder import open_model
 from codwoe_kit.runs.recipes import load_recipe
 from codwoe_kit.runs.task_data import read_training
 from codwoe_kit.runs.training import train_model
@@ -67,7 +67,7 @@ def execute(args: argparse.Namespace) -> None:
         predict_file(folder, args.test_file, out, {"device": args.device})
     if args.do_eval and is_main_process():
         dev = one_source(args.dev_file)
-        model = load_model(folder, {"device": args.device})
+        model = open_model(folder, {"device": args.device})
         predicted = model.predict(read_questions(dev, model.track))
         print(as_table({"": score(predicted.columns, read_gold([dev]))}))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
@@ -10,12 +9,10 @@ from codwoe_kit.errors import InputError, Problems, quoted
 from codwoe_kit.files import spreadsheets
 from codwoe_kit.files.spreadsheets import SheetRow
 from codwoe_kit.files.text import read_lines
+from codwoe_kit.lookup.index import Index
 from codwoe_kit.scoring.results import Result
 from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.tracks.words import WORDS
-
-if TYPE_CHECKING:
-    from codwoe_kit.lookup.index import Index
 
 Pairs = Sequence[tuple[str, str]]
 """Words and their descriptions."""
@@ -41,7 +38,7 @@ def read_descriptions(path: Path) -> Pairs:
     return pairs
 
 
-def evaluate(index: "Index", pairs: Pairs, count: int) -> Result:
+def evaluate(index: Index, pairs: Pairs, count: int) -> Result:
     ranked = []
     for word, description in tqdm(pairs, "looking up", leave=False, disable=None):
         try:

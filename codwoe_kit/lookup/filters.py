@@ -4,10 +4,11 @@ import fnmatch
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Integral
 
 from codwoe_kit.arabic.normalising import fold_letters
 from codwoe_kit.arabic.word_keys import word_key
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, safe_excerpt
 
 _LONGEST = 100
 
@@ -25,6 +26,12 @@ class Filters:
     """? is one letter, and * any number."""
 
     def __post_init__(self) -> None:
+        for name in ("pos", "starts", "pattern"):
+            if not isinstance(value := getattr(self, name), str):
+                raise InputError(f"{name}: pass one str, not {type(value).__name__}")
+        if not isinstance(self.length, Integral) or self.length < 0:
+            given = safe_excerpt(repr(self.length))
+            raise InputError(f"length must be a whole number of letters, not {given}")
         if max(map(len, (self.pos, self.starts, self.pattern))) > _LONGEST:
             raise InputError(f"a filter is longer than the limit of {_LONGEST} characters")
 

@@ -1,147 +1,108 @@
-"""Opens an index, and finds the words that fit a description."""
+"""Opens an index, and finds the words that fit a description. torch is imported on opening."""
 
-import threading
-from collections import defaultdict
-from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
+from numbers import Integral
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import normalize
 
 from codwoe_kit.arabic.normalising import words
 from codwoe_kit.arabic.word_keys import word_key
 from codwoe_kit.building.senses import tidy
 from codwoe_kit.errors import InputError, listed, quoted
+from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files import limits
+from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.output.atomic import report_if_damaged, stored_json
+from codwoe_kit.files.sources import PathLike
+from codwoe_kit.global_state import restoring_random_state, restoring_settings
 from codwoe_kit.lookup.filters import Filters, letters
-from codwoe_kit.lookup.lexicon import Lexicon, lemma_key
-from codwoe_kit.lookup.query_models import open_query_models
-from codwoe_kit.tracks.words import WORDS
-from codwoe_kit.training.checkpoints import load_tensors
+from codwoe_kit.lookup.lexicon import Lexicon
+from codwoe_kit.lookup.matches import Match, Matches
+from codwoe_kit.runs.arguments import as_path
 
 FORMAT_VERSION = 1
 MANIFEST, LEXICON, VECTORS = "index.json", "lexicon.json", "vectors.safetensors"
 LONGEST_QUERY = 1000
-_ANY = Filters()
-
-# A word's score adds up these weights times what they name. docs/lookup.md says how they were set.
-_GLOSS, _WORD = 10.0, 6.0
-_SAME_GLOSS, _SAME_FROM = 40.0, 0.8
-_FREQUENCY, _MOST_FREQUENT = 0.5, 5.0
-_DEFINED, _INFLECTED = 0.6, -1.5
-_IN_QUERY, _LEMMA_IN_QUERY = -3.5, -5.0
-_ONE_TOKEN, _FIRST_TOKEN = 5.4, 0.38
-
-
-@dataclass(frozen=True)
-class Match:
-    word: str
-    gloss: str
-    """The sense that fits best; empty for a listed word that the dictionary lacks."""
-    pos: str
-    score: float
 
 
 class Index:
-    """Threads may share one; their queries take turns."""
+    """What `load_index` returns. Threads may share one; their queries take turns."""
 
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.language, self.dictionary, parts = _read_manifest(folder)
+        with naming_missing_extra("lookup"):
+            import_module("simplemma")  # else the first search would report its lack as damage
+            from codwoe_kit.lookup.query_models import open_query_models
+            from codwoe_kit.lookup.word_scores import WordScorer
+            from codwoe_kit.training.checkpoints import load_tensors
+
         with stored_json(folder / LEXICON) as saved:
             lexicon = self.lexicon = Lexicon(**saved)
-            self._owner = torch.tensor([word for word, _, _ in lexicon.senses])
-            self._gloss = torch.tensor([gloss for _, gloss, _ in lexicon.senses])
-            self._inflected = torch.tensor(lexicon.inflected, dtype=torch.long)
-            self._starts = np.searchsorted(self._owner.numpy(), np.arange(len(lexicon.words) + 1))
+            owners = [word for word, _, _ in lexicon.senses]
+            self._starts = np.searchsorted(owners, np.arange(len(lexicon.words) + 1))
             self._pos = np.array([word_key(pos) for _, _, pos in lexicon.senses], object)
             self.parts_of_speech: list[str] = sorted(set(self._pos) - {""})
             self._letters = [letters(word, self.language) for word in lexicon.words]
-            self._by_key, self._by_lemma = defaultdict(list), defaultdict(list)
-            for row, (word, lemma) in enumerate(zip(lexicon.words, lexicon.lemmas, strict=True)):
-                self._by_key[word_key(word, self.language)].append(row)
-                self._by_lemma[lemma].append(row)
-        self._models = open_query_models(folder, parts, lexicon.words, device)
-        self._lock = threading.Lock()
-        self._vectors = load_tensors(folder / VECTORS)[0]
+        models = open_query_models(folder, parts, lexicon.words, device)
+        vectors = load_tensors(folder / VECTORS)[0]
+        with report_if_damaged(folder / LEXICON):
+            self._scorer = WordScorer(lexicon, self.language, models, vectors)
         with report_if_damaged(folder / VECTORS):
             self.search("a word", 1)  # also spares the first query the models' warming up
 
-    def search(self, description: str, count: int = 10, filters: Filters = _ANY) -> list[Match]:
-        """The best words first, each once."""
-        query, pos = self._checked(description, count), word_key(filters.pos)
-        if pos and pos not in self.parts_of_speech:
+    def search(
+        self,
+        text: str,
+        k: int = 10,
+        *,
+        pos: str | None = None,
+        length: int | None = None,
+        starts: str | None = None,
+        pattern: str | None = None,
+    ) -> Matches:
+        """The `k` words that fit the description best, each once.
+
+        The filters keep the words that have this part of speech, `length` letters, this beginning,
+        or this spelling, where ? is one letter and * any number.
+        """
+        query = self._checked(text, k)
+        filters = Filters(pos or "", length or 0, starts or "", pattern or "")
+        if (pos := word_key(filters.pos)) and pos not in self.parts_of_speech:
             choices = listed(self.parts_of_speech)
             raise InputError(f"no part of speech {quoted(pos)}; this dictionary has {choices}")
-        with self._lock, torch.inference_mode():
-            wanted = torch.from_numpy(self._pos == pos) if pos else torch.tensor(True)
-            if self._models.ranker:
-                senses = torch.zeros(len(self._owner)).where(wanted, -torch.inf)
-                narrowed = filters != _ANY
-                scores = self._ranked(query, limits.RANKED if narrowed else count)
-            else:
-                scores, senses = self._scored(query, wanted)
-            if pos:
-                scores[self._best(senses) == -torch.inf] = -torch.inf
-        fits, values, likeness = filters.spelling(self.language), scores.numpy(), senses.numpy()
-        order = np.argsort(-values)[: np.count_nonzero(values > -np.inf)]
-        rows = islice((row for row in map(int, order) if fits(self._letters[row])), count)
-        return [self._match(row, float(values[row]), likeness) for row in rows]
+        count = int(k) if filters == Filters() else limits.RANKED
+        scores, senses = self._scorer(query, count, self._pos == pos if pos else None)
+        fits = filters.spelling(self.language)
+        order = np.argsort(-scores)[: np.count_nonzero(scores > -np.inf)]
+        rows = islice((row for row in map(int, order) if fits(self._letters[row])), int(k))
+        return Matches(self._match(row, float(scores[row]), senses) for row in rows)
 
-    def _checked(self, description: str, count: int) -> str:
+    def __repr__(self) -> str:
+        return f"Index({', '.join(f'{key}={value!r}' for key, value in self._about().items())})"
+
+    def _repr_html_(self) -> str:
+        return html_table([self._about() | {"pos": listed(self.parts_of_speech)}])
+
+    def _about(self) -> dict[str, object]:
+        count = len(self.lexicon.words)
+        return {"dictionary": self.dictionary, "language": self.language, "words": count}
+
+    def _checked(self, description: object, count: object) -> str:
+        if not isinstance(description, str):
+            kind = type(description).__name__
+            raise InputError(f"text: pass one description as a str, not {kind}")
         if len(description) > LONGEST_QUERY:
             raise InputError(
                 f"the description is longer than the limit of {LONGEST_QUERY:,} characters"
             )
-        if not 1 <= count <= limits.RANKED:
-            raise InputError(f"the number of results must be from 1 to {limits.RANKED:,}")
+        if not isinstance(count, Integral) or not 1 <= int(count) <= limits.RANKED:
+            raise InputError(f"the number of results, k, must be from 1 to {limits.RANKED:,}")
         if not words(query := tidy(description, self.language)):
             raise InputError("describe the word: the description holds no letters")
         return query
-
-    def _scored(self, query: str, wanted: Tensor) -> tuple[Tensor, Tensor]:
-        """A score for each word, and the likeness of each sense that is `wanted`."""
-        assert self._models.embed
-        known = self._vectors
-        vector = normalize(self._models.embed([query]) - known["centre"])[0]
-        # In the float16 that they are stored in: reading memory is what takes the time.
-        vector = vector.to(known["glosses"].dtype)
-        glosses, spelled = ((known[key] @ vector).float() for key in ("glosses", "words"))
-        senses = glosses[self._gloss].where(wanted, -torch.inf)
-        best = self._best(senses)
-        by_gloss = _DEFINED + _GLOSS * best + _SAME_GLOSS * (best - _SAME_FROM).clamp(min=0)
-        scores = by_gloss.where(best > -torch.inf, 0) + _WORD * spelled
-        common = _FREQUENCY * known["frequency"].clamp(max=_MOST_FREQUENT)
-        scores += common
-        if self._models.masked:
-            chances = self._models.masked(query)[known["first token"]]
-            chances = (chances + _ONE_TOKEN).where(known["one token"], _FIRST_TOKEN * chances)
-            scores += common + chances
-        scores[self._inflected] += _INFLECTED
-        used = words(query)
-        for rows_of, keys, weight in (
-            (self._by_key, (word_key(word, self.language) for word in used), _IN_QUERY),
-            (self._by_lemma, (lemma_key(word, self.language) for word in used), _LEMMA_IN_QUERY),
-        ):
-            scores[[row for key in set(keys) for row in rows_of.get(key, ())]] += weight
-        return scores, senses
-
-    def _ranked(self, query: str, count: int) -> Tensor:
-        """Minus each word's place in a trained model's list."""
-        assert self._models.ranker
-        scores = torch.full((len(self._letters),), -torch.inf)
-        for place, word in enumerate(self._models.ranker([query], count)[WORDS][0]):
-            alike = self._by_key[word_key(word, self.language)]
-            scores[[row for row in alike if self.lexicon.words[row] == word]] = -place
-        return scores
-
-    def _best(self, senses: Tensor) -> Tensor:
-        none = torch.full((len(self._letters),), -torch.inf)
-        return none.scatter_reduce_(0, self._owner, senses, "amax")
 
     def _match(self, row: int, score: float, senses: Vectors) -> Match:
         start, end = self._starts[row : row + 2]
@@ -150,6 +111,12 @@ class Index:
             _, number, pos = self.lexicon.senses[start + int(senses[start:end].argmax())]
             gloss = self.lexicon.glosses[number]
         return Match(self.lexicon.words[row], gloss, pos, round(score, 3))
+
+
+def load_index(folder: PathLike, *, device: str | None = None) -> Index:
+    """Open what `codwoe index` built. `device` is cuda, mps or cpu, and by default the best."""
+    with restoring_settings(), restoring_random_state():
+        return Index(as_path(folder, "folder"), str(device or "auto"))
 
 
 def _read_manifest(folder: Path) -> tuple[str, str, list[str]]:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from codwoe_kit.files.manifests import finished_manifest
 from codwoe_kit.lookup.masked import MaskedModel
-from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.runs.model_folder import open_model
 from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.sentence_encoder import SentenceEncoder
 from codwoe_kit.training.hardware import PRECISION_TYPES, pick_device, pick_precision
@@ -51,7 +51,7 @@ def open_query_models(
         encoder.model.to(dtype)
         return QueryModels(encoder, masked)
     ranks = not finished_manifest(folder / MODEL).dimensions
-    model = load_model(folder / MODEL, {"device": device}, candidates=words if ranks else ())
+    model = open_model(folder / MODEL, {"device": device}, candidates=words if ranks else ())
     if ranks:
         return QueryModels(ranker=model.predictor)
 

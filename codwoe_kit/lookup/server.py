@@ -15,8 +15,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.base import RequestResponseEndpoint
 
 from codwoe_kit.errors import InputError, log, safe_excerpt
-from codwoe_kit.lookup.filters import Filters
-from codwoe_kit.lookup.index import LONGEST_QUERY, Index, Match
+from codwoe_kit.lookup.index import LONGEST_QUERY, Index
+from codwoe_kit.lookup.matches import Match
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
@@ -55,7 +55,8 @@ def make_app(index: Index, hosts: list[str]) -> FastAPI:
         pattern: str = "",
     ) -> dict[str, list[Match]]:
         # Not in a worker: torch would start more threads for it, which slows each query by a third.
-        return {"results": index.search(q, k, Filters(pos, length, starts, pattern))}
+        found = index.search(q, k, pos=pos, length=length, starts=starts, pattern=pattern)
+        return {"results": list(found)}
 
     @app.get("/api/about")
     async def about() -> dict[str, object]:

@@ -1,93 +1,113 @@
-"""Opens a model folder, and predicts with it."""
+"""A trained model, as Python code uses it. See docs/models.md."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from codwoe_kit.errors import InputError, listed, quoted
-from codwoe_kit.files.candidates import CANDIDATES_FILE, read_candidates
-from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.files.manifests import MANIFEST, Manifest, finished_manifest
-from codwoe_kit.files.sources import one_source
-from codwoe_kit.files.teams import SYSTEM
-from codwoe_kit.runs.input_digests import changed_code, is_same_system
-from codwoe_kit.runs.recipes import Recipe, predicted_track
-from codwoe_kit.systems import Predictor, import_system
-from codwoe_kit.systems.parts.settings import declared_by, make_settings
-from codwoe_kit.tracks.common.interface import Track
-from codwoe_kit.tracks.common.uploads import Expected, check_upload, upload_in_memory
+from codwoe_kit.arabic.word_keys import distinct_words
+from codwoe_kit.errors import InputError
+from codwoe_kit.extras import naming_missing_extra
+from codwoe_kit.files.display import html_table
+from codwoe_kit.files.items.entries import VECTORS, Entries
+from codwoe_kit.files.sources import PathLike
+from codwoe_kit.files.spreadsheets.word_lists import read_word_list
+from codwoe_kit.global_state import restoring_random_state, restoring_settings
+from codwoe_kit.runs.arguments import as_path, as_texts
+from codwoe_kit.runs.gloss_files import GLOSS, numbered_glosses
+from codwoe_kit.runs.model_folder import TrainedModel, find_model, open_model
+from codwoe_kit.runs.recipes import Recipe, load_recipe
 
 
-@dataclass(frozen=True)
 class Model:
-    manifest: Manifest
-    track: Track
-    predictor: Predictor
+    """What `load_model` returns."""
 
-    def predict(self, items: Entries) -> Entries:
-        """The answers, which have passed the check of any upload."""
-        language, dimensions = self.manifest.language, self.manifest.dimensions
-        if items.language != language:
+    def __init__(self, trained: TrainedModel, system: str) -> None:
+        self._trained = trained
+        self.system = system
+        self.language = trained.manifest.language
+        self.dimensions = dict(trained.manifest.dimensions)
+        self.targets = trained.track.targets(self.dimensions)
+
+    def predict(self, glosses: str | Iterable[str] | Entries) -> dict[str, Any]:
+        """`{target: matrix}` with a row for each gloss, or `{"words": lists}`, best word first.
+
+        `glosses` is one text, a list, array or Series of texts, a DataFrame with a column `gloss`,
+        or a split.
+        """
+        with naming_missing_extra(), restoring_settings():
+            return self._trained.predict(self._questions(glosses)).columns
+
+    def _questions(self, glosses: object) -> Entries:
+        track = self._trained.track
+        if not isinstance(glosses, Entries):
+            self._trained.check_reads_glosses("glosses", "pass a split, as load_split returns it")
+            return numbered_glosses("glosses", as_texts(glosses, "glosses", GLOSS), self.language)
+        split, source = glosses, glosses.source or "glosses"
+        items = Entries(split.language, split.ids, split.vectors, split.texts, source)
+        items = items.only(track.public)
+        if not all(items.vectors if key == VECTORS else key in items.texts for key in track.public):
             raise InputError(
-                f"{items.source}: its ids are for the language '{items.language}', "
-                f"but the model is for {quoted(language)}"
+                f"{source}: holds no {track.wording.questions}; pass a split that has them"
             )
-        found = self.predictor(*self.track.questions(items))
-        targets = self.track.targets(dimensions)
-        if not isinstance(found, Mapping) or set(targets) - set(found):
-            raise InputError(f"the predictor must return a dict with the keys {listed(targets)}")
-        upload = upload_in_memory("the predictor's answers", {t: found[t] for t in targets}, items)
-        widths = {target: np.empty((0, length)) for target, length in dimensions.items()}
-        expected = Expected(replace(items, vectors=widths), [self.track])
-        return check_upload(upload, [expected]).files[0]
+        return items
+
+    def __repr__(self) -> str:
+        about = f"system={self.system!r}, language={self.language!r}"
+        return f"Model({about}, targets={self.targets})"
+
+    def _repr_html_(self) -> str:
+        about = {"system": self.system, "language": self.language}
+        rows: list[dict[str, object]] = [{**about, "target": each} for each in self.targets]
+        for row, target in zip(rows, self.targets, strict=True):
+            if target in self.dimensions:
+                row["dimensions"] = self.dimensions[target]
+        return html_table(rows)
 
 
 def load_model(
-    folder: Path,
-    overrides: Mapping[str, Any] | None = None,
-    recipe: Recipe | None = None,
-    candidates: Sequence[str] = (),
+    folder: PathLike,
+    *,
+    system: PathLike | None = None,
+    device: str | None = None,
+    candidates: Iterable[str] | PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> Model:
-    """Nothing that a model says of itself runs code, sends text away or names a file to write.
+    """Open a model's folder, or that of the run that holds it.
 
-    Those come from `overrides`, or from `recipe`, which is the one that trained it.
-    Where its track has candidates, it chooses among `candidates`, else those that it trained with.
+    `system` is the folder of the system.py that trained it, if that is your own; its code is run.
+    `device` is cuda, mps or cpu, and by default the best one here.
+    `candidates` are the words, or a file of them, for a model that ranks words to choose among.
+    `settings` choose the translator of a model that translates.
     """
-    manifest = finished_manifest(folder)
-    if recipe and not is_same_system(manifest, recipe):
-        raise InputError(f"{folder}: was trained by another system, or another version of its code")
-    if recipe and (changed := changed_code(manifest.inputs or {}, recipe, ".py")):
-        raise InputError(
-            f"{folder}: was trained by another version of its code ({listed(changed)}); "
-            "restore that, or train again"
-        )
-    if not recipe and manifest.system.startswith(SYSTEM):
-        raise InputError(
-            f"{folder}: needs the {SYSTEM} that trained it; if you trust that code, "
-            "name its folder with --system"
-        )
-    system = recipe.system if recipe else import_system(manifest.system)
-    declared = declared_by(system.Settings)
-    if fixed := set(overrides or ()) - set(declared.AT_PREDICTION):
-        raise InputError(
-            f"a trained model's {listed(sorted(fixed))} cannot be set; "
-            f"only {listed(sorted(declared.AT_PREDICTION))} can"
-        )
-    given = {k: v for k, v in (overrides or {}).items() if k != "device" or k in manifest.settings}
-    settings = make_settings(system.Settings, declared.for_prediction(manifest.settings, given))
-    if (track := predicted_track(settings)).candidates:
-        candidates = candidates or read_candidates(one_source(folder / CANDIDATES_FILE))
-    elif candidates:
-        raise InputError(f"{folder}: predicts {track.wording.answers}, so --words does not apply")
-    elif not track.targets(manifest.dimensions):
-        raise InputError(f"{folder / MANIFEST}: damaged, since it names no target")
-    return Model(manifest, track, system.load(folder, settings, candidates or manifest.dimensions))
+    place, manifest = find_model(as_path(folder, "folder"))
+    if not isinstance(settings, Mapping | None):
+        raise InputError('settings: pass a dict, such as {"translations": "table.csv"}')
+    overrides = {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in (settings or {}).items()
+    }
+    if device is not None:
+        overrides["device"] = str(device)
+    with naming_missing_extra(), restoring_settings(), restoring_random_state():
+        words = () if candidates is None else _distinct_candidates(candidates, manifest.language)
+        recipe = None if system is None else load_recipe(str(as_path(system, "system")))
+        trained = open_model(place, overrides, recipe, words)
+    return Model(trained, recipe.name if recipe else manifest.system)
 
 
-def load_trained(folder: Path, recipe: Recipe, candidates: Sequence[str] = ()) -> Model:
+def load_trained(folder: Path, recipe: Recipe, candidates: Sequence[str] = ()) -> TrainedModel:
     """The model that `recipe` has just trained, with that recipe's device and translator."""
     given = {k: v for k, v in asdict(recipe.settings).items() if k in recipe.declared.AT_PREDICTION}
-    return load_model(folder, given, recipe, candidates)
+    return open_model(folder, given, recipe, candidates)
+
+
+def _distinct_candidates(given: object, language: str) -> list[str]:
+    if isinstance(given, str | os.PathLike):
+        words = read_word_list(as_path(given, "candidates"))
+    else:
+        words = as_texts(given, "candidates", "word")
+    if not (distinct := distinct_words(words, language)):
+        raise InputError("candidates: all are blank; pass at least one word")
+    return distinct

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 REPEATED_HEADER = "repeats the header"
+ABOVE_HEADER, BLANK = "is above the header", "is blank"
 
 TITLE_ROWS = 50
 _FORMULA = re.compile(r"(?!-\d+(?:\.\d+)?(?:e[-+]?\d+)?\Z)'*[=+\-@\t\r]")
@@ -55,15 +56,24 @@ def kind_of(path: Path) -> str:
 
 
 def read_rows(
-    path: Path, required: Collection[str], sheet: str | None = None
+    path: Path, required: Collection[str], sheet: str | None = None, *, every_row: bool = False
 ) -> Iterator[SheetRow]:
-    """The rows under the first one that names all the `required` columns."""
+    """The rows under the first one that names all the `required` columns.
+
+    With `every_row`, those that are `ABOVE_HEADER` or `BLANK` come too, without cells.
+    """
     if kind_of(path) in WORKBOOKS:
         grid = _choose_sheet(path, required, sheet)
     else:
         grid = _delimited(path, required)
     rows = iter(grid)
-    number, titles = next((row for row in rows if _is_header(row[1], required)), (0, ()))
+    for number, titles in rows:
+        if _is_header(titles, required):
+            break
+        if every_row and any(titles):
+            yield SheetRow(f"row {number}", {}, ABOVE_HEADER)
+    else:
+        return
     header = list(map(column_name, titles))
     for name in map(column_name, required):
         if header.count(name) > 1:
@@ -71,6 +81,8 @@ def read_rows(
     blanks, sign = [""] * len(header), max(column_name(next(iter(required))).split() or [""])
     for number, cells in rows:
         if not (text := "".join(cells).strip()):
+            if every_row:
+                yield SheetRow(f"row {number}", {}, BLANK)
             continue
         problem = ""
         if "".join(cells[len(header) :]).strip():

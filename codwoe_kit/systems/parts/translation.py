@@ -49,6 +49,7 @@ class TranslationSettings(TranslatorChoice, SystemSettings):
                 "--set translation_model=NAME     a local model (Helsinki-NLP/opus-mt-en-ar)",
                 "--set translator=google          or deepl, or libre with translator_url=URL",
                 "--set translate=false            a multilingual encoder reads them as they are",
+                'in Python: load_model(folder, settings={"translations": FILE}), and so on',
             )
 
 
