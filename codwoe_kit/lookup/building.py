@@ -1,5 +1,6 @@
 """Builds an index: the lexicon, its vectors, and copies of the models that read a query."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,9 @@ def build_index(plan: IndexPlan, folder: Path, cache: BuildCache) -> Lexicon:
         query_models.copy_pretrained(names.get(ENCODER, ""), masked, draft)
         models = query_models.open_query_models(draft, list(names), lexicon.words, plan.device)
         save_tensors(draft / VECTORS, _vectors(lexicon, models, plan, cache))
+        # Windows cannot rename a folder while the weights in it are mapped.
+        del models
+        gc.collect()
         write_json(draft / LEXICON, vars(lexicon))
         manifest = {"format_version": FORMAT_VERSION, "kit_version": __version__}
         shown_names = {part: Path(name).resolve().name for part, name in names.items()}
