@@ -162,8 +162,10 @@ def test_a_translator_is_chosen_by_settings(codwoe, encoders):
     assert outcome.status == 0, outcome.err
     first, saved = read(task / "test.json")[0]["gloss"], read("run/predictions.json")[0]
     with pytest.raises(InputError, match="settings="):
-        load_model("run").predict(first)
-    predicted = load_model("run", settings={"translations": table}).predict(first)
+        load_model("run", settings={"translations": ""}).predict(first)
+    predicted = load_model("run", settings={"translations": table.rename("moved.csv")}).predict(
+        first
+    )
     np.testing.assert_allclose(predicted["sgns"][0], saved["sgns"], atol=1e-4)
 
 
