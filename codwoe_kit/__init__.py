@@ -17,11 +17,15 @@ from codwoe_kit.version import __version__
 if TYPE_CHECKING:
     from codwoe_kit.leaderboard.comparison import Comparison, compare
     from codwoe_kit.leaderboard.item_errors import error_table
+    from codwoe_kit.lookup.index import load_index
+    from codwoe_kit.runs.prediction import load_model
 
 _ON_FIRST_USE = {
     "Comparison": "leaderboard.comparison",
     "compare": "leaderboard.comparison",
     "error_table": "leaderboard.item_errors",
+    "load_index": "lookup.index",
+    "load_model": "runs.prediction",
 }
 """These need more than numpy, which is all that a platform has."""
 
@@ -40,6 +44,8 @@ __all__ = [
     "compare",
     "error_table",
     "load_gold",
+    "load_index",
+    "load_model",
     "load_split",
     "load_stemmer",
     "load_vocabulary",

@@ -1,6 +1,7 @@
 """Runs the example notebook in a real kernel, on a small task."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -21,4 +22,12 @@ def test_it_goes_from_the_data_to_an_accepted_upload(monkeypatch):
     tables = [output.data["text/html"] for output in outputs if "data" in output]
     for table, word in zip(tables, ("gloss", "rank", "guesses", "verdict", "valid"), strict=True):
         assert word in table
+    assert score("upload.zip", task)["rnk_ar_sgns"] < 0.45
+
+
+def test_the_python_page_runs(capsys):
+    task = write_toy_task(Path("tasks/starter"))
+    page = (ROOT / "docs/python.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert "alpha 30" in capsys.readouterr().out
     assert score("upload.zip", task)["rnk_ar_sgns"] < 0.45
