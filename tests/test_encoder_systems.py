@@ -176,7 +176,7 @@ def test_translate_then_predict(codwoe, run, server):
     outcome = run("rosetta-stone", task=english, monolingual="mono/model", **libre)
     assert "monolingual model, encoder bert\n" in outcome.out
     assert read("run/predictions.json") == read("mono/predictions.json")
-    glosses = {row["gloss"] for row in read("english/test.json")}
+    glosses = {row["gloss"] for name in ("dev", "test") for row in read(f"english/{name}.json")}
     assert sorted(server.answered) == sorted(glosses)
     assert server.url not in Path("run/model/model.json").read_text()
 

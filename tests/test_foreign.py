@@ -51,6 +51,13 @@ def own_module(encoder):
     write(encoder / "modules.json", [{"idx": 0, "name": "0", "path": "", "type": "theirs.Class"}])
 
 
+def own_module_in_a_router(encoder):
+    router = "sentence_transformers.models.Router"
+    write(encoder / "modules.json", [{"idx": 0, "name": "0", "path": "", "type": router}])
+    routes = {"types": {"0": "theirs.Class"}, "structure": {"query": ["0"]}, "parameters": {}}
+    write(encoder / "router_config.json", routes)
+
+
 def asks_for_trust(encoder):
     own_model_class(encoder)
     trust = {"trust_remote_code": True}
@@ -66,7 +73,15 @@ def own_system(encoder):
 @pytest.mark.parametrize("system", ["qamosy", "abed"])
 @pytest.mark.parametrize(
     "tamper",
-    [own_model_class, own_tokenizer, pickled_weights, own_module, asks_for_trust, own_system],
+    [
+        own_model_class,
+        own_tokenizer,
+        pickled_weights,
+        own_module,
+        own_module_in_a_router,
+        asks_for_trust,
+        own_system,
+    ],
 )
 def test_a_model_runs_no_code(codwoe, trained, toy_task, monkeypatch, system, tamper):
     (encoder,) = shutil.copytree(trained / system, Path("model")).glob("*encoder")

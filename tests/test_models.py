@@ -12,10 +12,8 @@ import pandas as pd
 import pytest
 import torch
 
-from codwoe_kit import InputError
+from codwoe_kit import InputError, load_split
 from codwoe_kit.cli import main
-from codwoe_kit.files.items.entries import read_entries
-from codwoe_kit.files.sources import one_source
 from codwoe_kit.lookup.index import load_index
 from codwoe_kit.runs.prediction import load_model
 from tests.lookup_support import MARKUP, write_index
@@ -75,7 +73,7 @@ def python(code):
 
 
 def test_every_form_of_glosses_gives_the_predictions_of_the_run(run, model, toy_task):
-    split = read_entries(one_source(toy_task / "test.gold.json"), ["gloss"])
+    split = load_split(toy_task, "test")
     glosses, saved = split.glosses, read(run / "predictions.json")
     series = pd.Series(glosses, range(len(glosses), 0, -1))
     forms = [glosses, tuple(glosses), iter(glosses), np.array(glosses), series, split]
@@ -107,7 +105,7 @@ def test_bad_glosses_are_refused_with_what_to_pass(model, glosses, cause):
 
 
 def test_a_split_that_does_not_fit_is_refused(model, toy_task):
-    split = read_entries(one_source(toy_task / "dev.json"), ["gloss"])
+    split = load_split(toy_task, "dev")
     with pytest.raises(InputError, match="pass a split that has them"):
         model.predict(replace(split, texts={}))
     with pytest.raises(InputError, match="the model is for 'ar'"):

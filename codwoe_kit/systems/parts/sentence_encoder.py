@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import SentenceTransformer, __version__
 from tqdm import tqdm
 
 from codwoe_kit.files.output.atomic import atomic_replace
@@ -17,6 +18,18 @@ from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.pretrained import loading
 
 _BATCH_TOKENS = 2048
+_TRUSTS_FOLDERS = __version__.startswith("5.")
+"""Version 5 imports any class that a model's files name, even with `trust_remote_code=False`."""
+_NAME_FURTHER_CLASSES = ("Router", "Asym", "WordEmbeddings")
+
+
+class _WithoutForeignCode(SentenceTransformer):
+    def _load_module_class_from_ref(self, class_ref: str, *args: Any, **kwargs: Any) -> Any:
+        if not class_ref.startswith("sentence_transformers."):
+            raise ValueError(f"it names code of its own, {class_ref}, which is never run")
+        if class_ref.endswith(_NAME_FURTHER_CLASSES):
+            raise ValueError(f"its {class_ref} needs sentence-transformers 6 or newer")
+        return super()._load_module_class_from_ref(class_ref, *args, **kwargs)
 
 
 class SentenceEncoder:
@@ -24,8 +37,9 @@ class SentenceEncoder:
 
     def __init__(self, name: str, max_tokens: int, device: str, advice: str = ADVICE) -> None:
         where = str(pick_device(device))
+        loader = _WithoutForeignCode if _TRUSTS_FOLDERS else SentenceTransformer
         with loading(name, advice):
-            self.model = SentenceTransformer(name, device=where, trust_remote_code=False).float()
+            self.model = loader(name, device=where, trust_remote_code=False).float()
             self.model.max_seq_length = token_limit(self.model.transformers_model, max_tokens)
         self._max_tokens = max_tokens
 
