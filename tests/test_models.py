@@ -167,6 +167,14 @@ def test_a_translator_is_chosen_by_settings(codwoe, encoders):
     np.testing.assert_allclose(predicted["sgns"][0], saved["sgns"], atol=1e-4)
 
 
+def test_an_index_from_sentence_transformers_6_opens_under_any_version(index_folder):
+    path = shutil.copytree(index_folder, Path("index")) / "encoder/modules.json"
+    kind = "sentence_transformers.base.modules.normalize.Normalize"
+    write(path, [*read(path), {"idx": 2, "name": "2", "path": "2_Normalize", "type": kind}])
+    path.with_name("2_Normalize").mkdir()
+    assert load_index("index").search("furry pet that purrs")[0].word == "cat"
+
+
 def test_an_index_finds_words_and_shows_them(index):
     matches = index.search("furry pet that barks", np.int64(3))
     assert (len(matches), matches[0].word, matches[:1][-1].pos) == (3, "dog", "n")

@@ -18,17 +18,23 @@ from codwoe_kit.training.inference import predicting
 from codwoe_kit.training.pretrained import loading
 
 _BATCH_TOKENS = 2048
-_TRUSTS_FOLDERS = __version__.startswith("5.")
-"""Version 5 imports any class that a model's files name, even with `trust_remote_code=False`."""
+_IS_VERSION_5 = __version__.startswith("5.")
 _NAME_FURTHER_CLASSES = ("Router", "Asym", "WordEmbeddings")
+_MOVED_IN_VERSION_6 = ".base.modules.normalize.", ".sentence_transformer.modules.normalize."
 
 
-class _WithoutForeignCode(SentenceTransformer):
+class _Version5Loader(SentenceTransformer):
+    """Version 5 imports any class that a model's files name, even with `trust_remote_code=False`.
+
+    This refuses those, and also opens what version 6 saved.
+    """
+
     def _load_module_class_from_ref(self, class_ref: str, *args: Any, **kwargs: Any) -> Any:
         if not class_ref.startswith("sentence_transformers."):
             raise ValueError(f"it names code of its own, {class_ref}, which is never run")
         if class_ref.endswith(_NAME_FURTHER_CLASSES):
             raise ValueError(f"its {class_ref} needs sentence-transformers 6 or newer")
+        class_ref = class_ref.replace(*_MOVED_IN_VERSION_6)
         return super()._load_module_class_from_ref(class_ref, *args, **kwargs)
 
 
@@ -37,7 +43,7 @@ class SentenceEncoder:
 
     def __init__(self, name: str, max_tokens: int, device: str, advice: str = ADVICE) -> None:
         where = str(pick_device(device))
-        loader = _WithoutForeignCode if _TRUSTS_FOLDERS else SentenceTransformer
+        loader = _Version5Loader if _IS_VERSION_5 else SentenceTransformer
         with loading(name, advice):
             self.model = loader(name, device=where, trust_remote_code=False).float()
             self.model.max_seq_length = token_limit(self.model.transformers_model, max_tokens)
