@@ -11,6 +11,7 @@ from codwoe_kit.scoring.vocabulary import Vocabulary, load_vocabulary
 from codwoe_kit.tracks.common.checking import check_format, write_upload
 from codwoe_kit.tracks.common.gold import Gold, load_gold
 from codwoe_kit.tracks.common.loading import Split, load_split
+from codwoe_kit.tracks.common.retrieval import nearest_words
 from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.version import __version__
 
@@ -49,6 +50,7 @@ __all__ = [
     "load_split",
     "load_stemmer",
     "load_vocabulary",
+    "nearest_words",
     "normalise",
     "score",
     "write_upload",

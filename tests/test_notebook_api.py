@@ -14,7 +14,7 @@ from scipy.sparse import csr_matrix
 import codwoe_kit as kit
 from codwoe_kit import InputError, check_format, load_split, score, write_upload
 from codwoe_kit.leaderboard.item_errors import error_table
-from tests.support import items, only, read, write
+from tests.support import TINY, items, only, read, write
 
 COUNT = 30
 
@@ -124,13 +124,21 @@ def test_a_split_holds_its_file_and_test_never_its_answers(task, dev, matrix):
     Path("task/test.json").unlink()
     test = load_split("task", "test")
     assert list(test.to_pandas()) == ["id", "gloss"]
+    by_gloss = dev.to_pandas()[["gloss", "sgns"]].sort_values("gloss", ignore_index=True)
     for call, advice in {
         lambda: score(matrix, test): "has no answers; pass the dev split",
         lambda: score(matrix, task): "fit both dev and test",
         lambda: write_upload({"sgns": matrix[:, :2]}, test, "up.zip"): "expected 4 numbers",
         lambda: write_upload(matrix, "up.zip", test): "a name such as 'upload.zip'",
         lambda: write_upload(matrix, test, write("mine.zip", "mine")): "already exists",
-        lambda: write_upload(matrix, test.to_pandas(), "up.zip"): "name its target",
+        lambda: write_upload({"x": matrix}, test.to_pandas(), "up.zip"): "pass the predictions",
+        lambda: write_upload(test, matrix, "up.zip"): "pass the predictions",
+        lambda: write_upload(dev.vectors["sgns"] + 1, test, "up.zip"): "seem to answer dev",
+        lambda: score(dev, matrix): "predictions first",
+        lambda: score(dev.to_pandas().assign(pred=list(matrix)), dev): "both 'sgns' and 'pred'",
+        lambda: score(by_gloss, dev): "glosses are in another order",
+        lambda: check_format(by_gloss, dev): "glosses are in another order",
+        lambda: load_split("dev", "task"): "pass the task's folder",
         lambda: load_split(task, "val"): "pass 'train', 'dev' or 'test'",
         lambda: load_split("task/dev.json", "dev"): "pass the task's folder",
         lambda: score(matrix, dev, metrics="rank"): "choose from rnk",
@@ -140,6 +148,40 @@ def test_a_split_holds_its_file_and_test_never_its_answers(task, dev, matrix):
     for _ in range(2):  # a cell is run again
         write_upload({"sgns": matrix}, test, "up.zip")
     assert score("up.zip", task) == score(matrix, "task/test.gold.json")
+
+
+def test_answers_to_test_are_not_taken_for_devs(task):
+    test, gold = load_split(task, "test"), kit.load_gold(task).entries["ar"].vectors["sgns"]
+    for noise in np.random.default_rng(0).normal(size=(200, COUNT, 4)):
+        assert check_format(gold + noise, test).files
+    assert check_format(np.full((COUNT, 4), 0.1), test).files
+
+
+def test_a_models_answers_remember_their_items_and_a_run_stands_for_them(codwoe, toy_task):
+    codwoe("run", "transformer", "--task", toy_task, *TINY, "--out", "run", "--target", "sgns")
+    model, dev, test = kit.load_model("run"), *(load_split(toy_task, s) for s in ("dev", "test"))
+    expected = pytest.approx(dict(score("run/dev.predictions.json", dev)), abs=1e-5)
+    assert dict(score(model.predict(shuffled(dev.to_pandas())), dev)) == expected
+    assert dict(score("run", dev)) == expected
+    assert score(write_upload("run", test, "up.zip"), toy_task) == score(
+        "run/submission.zip", toy_task
+    )
+    assert codwoe("average", "run", "up.zip", "--out", "mean.zip").status == 0
+    assert codwoe("score", "run", "--gold", toy_task / "dev.json").status == 0
+    with pytest.raises(InputError, match="dev predictions sent to the test phase"):
+        write_upload(model.predict(dev), test, "up.zip")
+    with pytest.raises(InputError, match="is a file"):
+        model.predict("up.zip")
+
+
+def test_any_prediction_has_its_nearest_words(dev):
+    right = dev.vectors["electra"][:2]
+    for held in (torch.tensor(right), {"electra": right}, pd.Series(list(right))):
+        assert kit.nearest_words(held, dev, k=1) == [["<b>w0"], ["<b>w1"]]
+    vocabulary = kit.load_vocabulary(write("v.txt", "a 1 0\nb 0 1\nc 1 1\n"))
+    assert kit.nearest_words([[1, 3]], vocabulary) == [["b", "c", "a"]]
+    with pytest.raises(InputError, match="sgns has 4 numbers"):
+        kit.nearest_words([[1, 3]], dev)
 
 
 def test_a_task_of_ranking_words_takes_bare_lists(word_task):

@@ -15,7 +15,7 @@ from codwoe_kit.tracks.common.checking import check_format
 
 
 def configure(add: Options) -> None:
-    add.path("uploads UPLOAD", "files, folders or zips", nargs="+")
+    add.path("uploads UPLOAD", "files, zips, or the folders of runs", nargs="+")
     add.path("--out UPLOAD", "a .json file, or the .zip that platforms accept", required=True)
 
 

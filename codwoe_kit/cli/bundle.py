@@ -11,7 +11,7 @@ from codwoe_kit.files.output.atomic import check_new_file
 from codwoe_kit.files.text import read_text
 from codwoe_kit.hosting.competition import Competition
 from codwoe_kit.hosting.subtasks import read_subtasks
-from codwoe_kit.runs.pipeline import DEV_PREDICTIONS, MODEL
+from codwoe_kit.tracks.common.run_folders import DEV_PREDICTIONS, is_run
 
 
 def configure(add: Options) -> None:
@@ -74,7 +74,7 @@ def execute(args: argparse.Namespace) -> None:
 
 def _dev_predictions(given: Path) -> tuple[str, Path]:
     """A baseline's name, and its file."""
-    if not (given / MODEL).is_dir():
+    if not is_run(given):
         return safe_excerpt(given.name.partition(".")[0]), given
     if not (given / DEV_PREDICTIONS).is_file():
         raise InputError(f"{given}: has no {DEV_PREDICTIONS}; repeat its `codwoe run` to add them")

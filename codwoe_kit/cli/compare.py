@@ -9,11 +9,7 @@ from pathlib import Path
 from codwoe_kit.cli import options
 from codwoe_kit.cli.parsing import Options, path
 from codwoe_kit.errors import log_note
-from codwoe_kit.files.items.unchecked import peek_items
-from codwoe_kit.files.sources import one_source
-from codwoe_kit.files.split_names import split_named
-from codwoe_kit.runs.pipeline import DEV_PREDICTIONS, MODEL, PREDICTIONS_FILE
-from codwoe_kit.tracks.common.gold import Gold, load_gold
+from codwoe_kit.tracks.common.gold import load_gold
 
 
 def configure(add: Options) -> None:
@@ -37,8 +33,7 @@ def execute(args: argparse.Namespace) -> None:
     if len(dict(named)) < len(named):
         args.usage_error("a system is given twice")
     gold = load_gold(args.gold)
-    systems = {name: [_answering(gold, each) for each in runs] for name, runs in named}
-    comparison = compare(systems, gold, metrics=args.metrics)
+    comparison = compare(dict(named), gold, metrics=args.metrics)
     log_note(f"scored on {', '.join(each.source for each in gold.entries.values())}")
     for note in comparison.notes if args.json or args.latex else ():
         log_note(note)
@@ -58,18 +53,3 @@ def _names(uploads: Sequence[Path]) -> list[str]:
     if len({each.name for each in short}) == 1 and all(each.parts[1:] for each in short):
         short = [each.parent for each in short]
     return [each.as_posix() for each in short]
-
-
-def _answering(gold: Gold, given: Path) -> Path:
-    """A run's folder has predictions for dev and for test."""
-    if not (given / MODEL).is_dir():
-        return given
-    if (for_dev := given / DEV_PREDICTIONS).is_file():
-        first = peek_items(one_source(for_dev)).ids
-        answered = peek_items(one_source(given / PREDICTIONS_FILE)).ids
-        for entries in gold.entries.values():
-            if first[0] in entries.ids and (
-                answered[0] not in entries.ids or split_named(entries.source) == "dev"
-            ):
-                return for_dev
-    return given / PREDICTIONS_FILE

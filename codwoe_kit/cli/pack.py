@@ -6,11 +6,12 @@ from codwoe_kit.cli.parsing import Options
 from codwoe_kit.errors import log_note, plural
 from codwoe_kit.files.items.writing import PREDICTIONS, write_entries
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
+from codwoe_kit.tracks.common.run_folders import is_run, predictions_in
 from codwoe_kit.tracks.common.uploads import Upload, check_upload, read_upload
 
 
 def configure(add: Options) -> None:
-    add.path("uploads UPLOAD", "files, folders or zips", nargs="+")
+    add.path("uploads UPLOAD", "files, zips, or the folders of runs", nargs="+")
     add.path("--out UPLOAD.zip", required=True)
 
 
@@ -18,7 +19,9 @@ def execute(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() != ".zip":
         args.usage_error("--out must end in .zip")
     check_output(args.out, PREDICTIONS, args.uploads)
-    uploads = list(map(read_upload, dict.fromkeys(args.uploads)))
+    uploads = [
+        read_upload(predictions_in(p) if is_run(p) else p) for p in dict.fromkeys(args.uploads)
+    ]
     whole = Upload(
         [file for upload in uploads for file in upload.files],
         [problem for upload in uploads for problem in upload.unreadable],

@@ -12,11 +12,12 @@ from codwoe_kit.errors import UploadError, listed, log_note, safe_path
 from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import all_or_nothing, check_output
 from codwoe_kit.files.sources import SUFFIXES
-from codwoe_kit.files.split_names import split_named
+from codwoe_kit.files.split_names import is_task_name, split_named
 from codwoe_kit.scoring.report import as_json, as_table
 from codwoe_kit.tracks import METRICS
-from codwoe_kit.tracks.common.gold import LABELS
+from codwoe_kit.tracks.common.gold import LABELS, load_gold
 from codwoe_kit.tracks.common.parallel_read import read_files
+from codwoe_kit.tracks.common.run_folders import is_run, predictions_in
 from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
 from codwoe_kit.tracks.common.scoring import score_checked
 
@@ -45,6 +46,8 @@ def execute(args: argparse.Namespace) -> None:
     gold = args.gold or [args.reference_files_dir or _OFFICIAL_GOLD]
     if gold[0] is _OFFICIAL_GOLD and not _OFFICIAL_GOLD.exists():
         args.usage_error("the following arguments are required: --gold")
+    if is_run(submission):
+        submission = predictions_in(submission, load_gold(gold).entries.values())
     output = None if args.gold else _OFFICIAL_OUTPUT
     if args.output_file:
         output = path(args.output_file)
@@ -78,6 +81,8 @@ def execute(args: argparse.Namespace) -> None:
     for entries in prepared.entries.values() if all(map(Path.is_dir, gold)) else ():
         if split_named(entries.source) == "dev":
             log_note(f"scored on {entries.source}, since its folder holds no test gold")
+    if is_task_name(submission) and not any(each.is_dir() or is_task_name(each) for each in gold):
+        log_note(f"{submission} is named like a task's file and the gold is not; are they swapped?")
     for note in scores.notes:
         log_note(note)
     with all_or_nothing() as outputs:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from codwoe_kit.errors import InputError, collecting, plural, quoted, safe_excerpt
+from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.array_like import is_several
 from codwoe_kit.files.items.in_memory import Data
@@ -87,7 +88,8 @@ class Comparison:
 
     def to_pandas(self) -> "DataFrame":
         """A row for each target, metric and system."""
-        from pandas import DataFrame
+        with naming_missing_extra():
+            from pandas import DataFrame
 
         numbers = dict.fromkeys(("std", "difference", "low", "high", "p"), float)
         return DataFrame(self.records()).astype(numbers)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files.items.in_memory import Data
 from codwoe_kit.files.output.ownership import Purpose
 from codwoe_kit.files.spreadsheets import write_rows
@@ -15,7 +16,7 @@ from codwoe_kit.scoring.results import Result
 from codwoe_kit.scoring.vocabulary import Vocabulary
 from codwoe_kit.tracks.common.gold import Gold
 from codwoe_kit.tracks.common.interface import Track
-from codwoe_kit.tracks.common.scoring import AnyGold, read_both, score_checked
+from codwoe_kit.tracks.common.scoring import AnyGold, read_given, score_checked
 from codwoe_kit.tracks.common.uploads import Submission
 
 if TYPE_CHECKING:
@@ -52,9 +53,10 @@ def error_table(
 
     A vector's guesses are the nearest words of the gold, or else of `vocabulary`.
     """
-    from pandas import DataFrame
+    with naming_missing_extra():
+        from pandas import DataFrame
 
-    found = list(find_errors(*read_both(submission, gold), vocabulary))
+    found = list(find_errors(*read_given(submission, gold), vocabulary))
     return DataFrame([row for each in found for row in each.rows], columns=_header(found))
 
 

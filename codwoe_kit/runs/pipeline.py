@@ -22,9 +22,8 @@ from codwoe_kit.runs.training import holds_model, trained
 from codwoe_kit.scoring.report import as_json
 from codwoe_kit.scoring.results import Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
+from codwoe_kit.tracks.common.run_folders import DEV_PREDICTIONS, MODEL, PREDICTIONS_FILE
 from codwoe_kit.tracks.common.scoring import score, score_reference
-
-MODEL, PREDICTIONS_FILE, DEV_PREDICTIONS = "model", "predictions.json", "dev.predictions.json"
 
 
 @dataclass(frozen=True)

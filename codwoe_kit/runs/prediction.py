@@ -4,13 +4,15 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from codwoe_kit.arabic.word_keys import distinct_words
 from codwoe_kit.errors import InputError
 from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files.display import html_table
+from codwoe_kit.files.items.array_like import WithIds, is_pandas
 from codwoe_kit.files.items.entries import VECTORS, Entries
+from codwoe_kit.files.items.unchecked import ID
 from codwoe_kit.files.sources import PathLike
 from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.global_state import restoring_random_state, restoring_settings
@@ -37,10 +39,21 @@ class Model:
         or a split.
         """
         with naming_missing_extra(), restoring_settings():
-            return self._trained.predict(self._questions(glosses)).columns
+            answers = WithIds(self._trained.predict(self._questions(glosses)).columns)
+        if isinstance(glosses, Entries):
+            answers.ids = glosses.ids
+        elif is_pandas(glosses) and "id" in getattr(glosses, "columns", ()):
+            ids = cast(Any, glosses)["id"].tolist()
+            answers.ids = ids if all(ID.fullmatch(str(name)) for name in ids) else ()
+        return answers
 
     def _questions(self, glosses: object) -> Entries:
         track = self._trained.track
+        if isinstance(glosses, str) and os.path.isfile(glosses):  # noqa: PTH113  (any text may come)
+            raise InputError(
+                f"{glosses}: is a file; pass its lines as a list, or use `codwoe predict --input`"
+            )
+
         if not isinstance(glosses, Entries):
             self._trained.check_reads_glosses("glosses", "pass a split, as load_split returns it")
             return numbered_glosses("glosses", as_texts(glosses, "glosses", GLOSS), self.language)

@@ -11,9 +11,11 @@ SHOWN = 5
 _ROWS = 8192
 
 
-def nearest_words(predicted: Vectors, words: Sequence[str], vectors: Vectors) -> list[list[str]]:
+def nearest_among(
+    predicted: Vectors, words: Sequence[str], vectors: Vectors, count: int = SHOWN
+) -> list[list[str]]:
     """By cosine, nearest first, and each word once. A zero vector is near to nothing."""
-    guesses, kept = to_unit(predicted.astype(np.float64)), min(4 * SHOWN, len(words))
+    guesses, kept = to_unit(predicted.astype(np.float64)), min(4 * count, len(words))
     best = np.full((len(guesses), kept), -np.inf)
     rows = np.zeros(best.shape, np.intp)
     for first in range(0, len(words), _ROWS):
@@ -27,6 +29,6 @@ def nearest_words(predicted: Vectors, words: Sequence[str], vectors: Vectors) ->
             order = np.lexsort((top, -cosines))[:, :kept]
             best[block], rows[block] = (np.take_along_axis(m, order, 1) for m in (cosines, top))
     return [
-        list(dict.fromkeys(words[row] for row in own))[:SHOWN] if guess.any() else []
+        list(dict.fromkeys(words[row] for row in own))[:count] if guess.any() else []
         for guess, own in zip(guesses, rows.tolist(), strict=True)
     ]

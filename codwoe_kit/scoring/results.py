@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, quoted
+from codwoe_kit.errors import InputError, listed, quoted
+from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files.display import html_table
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats
@@ -59,7 +61,8 @@ class Result:
 
     def to_pandas(self) -> "DataFrame":
         """A row for each item, and a column for each metric's key."""
-        from pandas import DataFrame
+        with naming_missing_extra():
+            from pandas import DataFrame
 
         about = {"id": self.ids, "language": self.part, "target": self.target}
         labels = {key: each for key, each in self.labels.items() if any(each)}
@@ -111,6 +114,8 @@ class Scores(Mapping[str, float]):
         return {value: Scores(parts, self.signature, ()) for value, parts in groups.items()}
 
     def __getitem__(self, key: str) -> float:
+        if key not in self._values:
+            raise KeyError(f"{key}; the keys are {listed(self._values)}")
         return self._values[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -134,6 +139,5 @@ class Scores(Mapping[str, float]):
 
     def to_pandas(self) -> "DataFrame":
         """A row for each item and target, and a column for each metric's key."""
-        from pandas import concat
-
-        return concat([result.to_pandas() for result in self.results], ignore_index=True)
+        tables = [result.to_pandas() for result in self.results]
+        return import_module("pandas").concat(tables, ignore_index=True)

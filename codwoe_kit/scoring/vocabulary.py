@@ -15,7 +15,7 @@ from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.word_vectors import WordVectors, load_vectors
 from codwoe_kit.scoring import ranking
-from codwoe_kit.scoring.nearest import nearest_words
+from codwoe_kit.scoring.nearest import SHOWN, nearest_among
 from codwoe_kit.scoring.parallel import share_out
 from codwoe_kit.scoring.ranking import BLOCK, Floats, Rows, to_unit
 
@@ -45,11 +45,11 @@ class Vocabulary:
         found = map(cache(partial(self.vectors.find, language=language)), words)
         return np.array([-1 if row is None else row for row in found], np.intp)
 
-    def nearest(self, predicted: Vectors) -> list[list[str]]:
+    def nearest(self, predicted: Vectors, count: int = SHOWN) -> list[list[str]]:
         words = [""] * len(self.vectors.matrix)
         for word, row in self.vectors.rows.items():
             words[row] = word
-        return nearest_words(predicted, words, self.vectors.matrix)
+        return nearest_among(predicted, words, self.vectors.matrix, count)
 
     def target(self, dimensions: Mapping[str, int]) -> str:
         """The one whose space this is."""

@@ -12,7 +12,7 @@ from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.scoring.metrics import Metric
-from codwoe_kit.scoring.nearest import nearest_words
+from codwoe_kit.scoring.nearest import SHOWN, nearest_among
 from codwoe_kit.scoring.ranking import Directions, Floats, find_directions, rank_targets
 from codwoe_kit.tracks import words
 from codwoe_kit.tracks.common.interface import Track, Wording
@@ -135,12 +135,14 @@ def _read_answers(items: UncheckedItems, target: str, wanted: Mapping[str, int])
     return items.columns[target].vectors()
 
 
-def _nearest_words(answers: Vectors, gold: Entries, target: str) -> list[list[str]]:
+def nearest_headwords(
+    answers: Vectors, gold: Entries, target: str, count: int = SHOWN
+) -> list[list[str]]:
     """Ids stand in for the words of a gold that has none."""
     names = [word or name for word, name in zip(gold.headwords, gold.ids, strict=True)]
     truth = gold.vectors[target]
     rows = list({(name, truth[row].tobytes()): row for row, name in enumerate(names)}.values())
-    return nearest_words(answers, [names[row] for row in rows], truth[rows])
+    return nearest_among(answers, [names[row] for row in rows], truth[rows], count)
 
 
 def _mean_vector(known: Entries, count: int) -> dict[str, Vectors]:
@@ -162,7 +164,7 @@ TRACK = Track(
     scorer=_Scorer,
     signature=lambda gold: [words.TIES],
     reference=_mean_vector,
-    best_guesses=_nearest_words,
+    best_guesses=nearest_headwords,
     average=lambda answers: sum(answers) / len(answers),
     wording=Wording(
         task="Given a definition (a gloss), predict the vector of the word that it defines.",

@@ -4,7 +4,7 @@ They are known by their methods, so that neither torch nor pandas is imported.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,18 @@ Plain = dict[str, Any] | list[Any]
 """Columns whose rows have no ids, or a list of items."""
 
 
+class WithIds(dict[str, Any]):
+    """`{target: matrix}` that remembers which items its rows answer."""
+
+    ids: Sequence[str] = ()
+
+
 def as_plain(source: str, data: Any, target_of: Callable[[Any], str]) -> Plain:
     """`target_of` names the column, given its first row, if `data` is a single one."""
     if isinstance(data, Entries):
         data = {"id": data.ids, **data.columns}
+    elif isinstance(data, WithIds) and all(row_count(c) == len(data.ids) for c in data.values()):
+        data = {"id": data.ids, **data}
     elif is_pandas(data) and data.ndim == 2:
         data = _frame_columns(source, data)
     elif is_pandas(data):
@@ -84,8 +92,10 @@ def _is_by_id(data: Mapping[Any, Any]) -> bool:
 
 def _frame_columns(source: str, frame: Any) -> dict[Any, Any]:
     """It has one column for each target, or one for each number of a vector."""
-    if frame.empty or not frame.columns.is_unique:
-        raise InputError(f"{source}: holds no items, or two columns of one name")
+    if frame.empty:
+        raise InputError(f"{source}: holds no items")
+    if not frame.columns.is_unique:
+        raise InputError(f"{source}: two of its columns have one name")
     columns, numbers = dict(frame.items()), frame.select_dtypes("number")
     listing = {name: each for name, each in columns.items() if row_count(_plain(each.iloc[0]))}
     has_ids = "id" in map(str.lower, map(str, columns)) or frame.index.dtype.kind not in "iu"

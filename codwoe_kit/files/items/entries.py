@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from codwoe_kit.errors import InputError, listed, plural, quoted, safe_excerpt
+from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
@@ -89,7 +90,8 @@ class Entries:
 
     def to_pandas(self) -> "DataFrame":
         """A row for each item. A target's column holds one array in each cell."""
-        from pandas import DataFrame
+        with naming_missing_extra():
+            from pandas import DataFrame
 
         columns = self._without_empty_keys().columns
         return DataFrame({"id": self.ids} | {key: list(each) for key, each in columns.items()})

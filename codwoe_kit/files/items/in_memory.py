@@ -7,11 +7,9 @@ import numpy as np
 
 from codwoe_kit.errors import InputError, quoted, safe_excerpt
 from codwoe_kit.files.items.array_like import as_plain
-from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems, collect_items
-from codwoe_kit.files.sources import PathLike
 
-Data = PathLike | Entries | Any
+Data = Any
 """A path, a split, a list of items, `{target: matrix}`, or anything that `as_plain` takes."""
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from codwoe_kit.errors import InputError, quoted
 from codwoe_kit.files.candidates import read_candidates
 from codwoe_kit.files.items.entries import VECTORS, Entries
-from codwoe_kit.files.sources import PathLike
+from codwoe_kit.files.sources import PathLike, Source
 from codwoe_kit.tracks.common.splits import peek_split, read_questions, read_split
 from codwoe_kit.tracks.common.tasks import find_tasks
 
@@ -23,6 +23,8 @@ class Split(Entries):
     """The task's first training item, which shows what the answers to any split look like."""
     candidates: list[str] = field(default_factory=list)
     """The words to choose from, in a task that lists them."""
+    dev: Source | None = None
+    """Beside the test split: the file whose answers may be mistaken for its own."""
 
 
 def load_split(
@@ -32,7 +34,11 @@ def load_split(
 
     `lang` and `track` choose among several tasks in one folder.
     """
-    if not isinstance(task, str | os.PathLike) or Path(task).suffix.lower() == ".json":
+    if (
+        not isinstance(task, str | os.PathLike)
+        or Path(task).suffix.lower() == ".json"
+        or (task in ("train", "dev", "test") and not Path(task).exists())
+    ):
         raise InputError("pass the task's folder, as in load_split('tasks/starter', 'dev')")
     found, *others = tasks = find_tasks(Path(task).expanduser(), lang, track)
     if others:
@@ -53,4 +59,5 @@ def load_split(
         **{f.name: getattr(items, f.name) for f in fields(items)},
         outline=peek_split(found.train),
         candidates=listed,
+        dev=found.dev if name == "test" else None,
     )

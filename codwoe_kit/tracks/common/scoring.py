@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, quoted
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.in_memory import Data
 from codwoe_kit.files.items.unchecked import read_unchecked
 from codwoe_kit.files.sources import PathLike, as_paths, find_sources
@@ -15,7 +16,10 @@ from codwoe_kit.scoring.vocabulary import Vocabulary
 from codwoe_kit.tracks import DEFAULT_TRACK, METRICS
 from codwoe_kit.tracks.common.gold import Gold, load_gold
 from codwoe_kit.tracks.common.interface import Track
-from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload, upload_in_memory
+from codwoe_kit.tracks.common.loading import Split
+from codwoe_kit.tracks.common.run_folders import is_run, predictions_in
+from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload
+from codwoe_kit.tracks.common.uploads_in_memory import upload_in_memory
 from codwoe_kit.tracks.common.vocabulary_scores import with_vocabulary
 
 AnyGold = Gold | Data | Sequence[PathLike]
@@ -33,7 +37,21 @@ def score(
     With `vocabulary`, each vector is also ranked among all of its words.
     Raises `InputError` with every cause, or its subclass `GoldError` if the gold is at fault.
     """
-    return score_checked(*read_both(submission, gold), metrics, vocabulary)
+    return score_checked(*read_given(submission, gold), metrics, vocabulary)
+
+
+def read_given(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
+    """As `read_both`, and the folder of a run too, which is no upload."""
+    if (
+        isinstance(submission, Split)
+        and not isinstance(gold, Entries | Gold)
+        and not as_paths(gold)
+    ):
+        raise InputError("pass the predictions first and the gold second: score(predicted, dev)")
+    if is_run(submission):
+        gold = load_gold(gold)
+        submission = predictions_in(Path(submission), gold.entries.values())
+    return read_both(submission, gold)
 
 
 def read_both(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:

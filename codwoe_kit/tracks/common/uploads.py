@@ -3,18 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
-from codwoe_kit.errors import InputError, UploadError, collecting, listed, quoted, safe_excerpt
+from codwoe_kit.errors import UploadError, collecting, listed, quoted, safe_excerpt
 from codwoe_kit.files import limits
 from codwoe_kit.files.archives import read_errors
 from codwoe_kit.files.display import html_table
-from codwoe_kit.files.items.array_like import as_plain, row_count
 from codwoe_kit.files.items.entries import VECTORS, Entries, outline
-from codwoe_kit.files.items.in_memory import Data, items_from_memory
 from codwoe_kit.files.items.size_precheck import holds_too_many_values
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
 from codwoe_kit.files.sources import find_upload
@@ -24,7 +21,7 @@ from codwoe_kit.tracks.common.interface import Track
 
 UNANSWERED = "no file answers the subtask"
 
-_ANSWER_TEXTS = [track.answer_key for track in TRACKS.values() if track.answer_key != VECTORS]
+ANSWER_TEXTS = [track.answer_key for track in TRACKS.values() if track.answer_key != VECTORS]
 
 
 @dataclass(frozen=True)
@@ -78,41 +75,10 @@ def read_upload(path: Path) -> Upload:
         for source in sources:
             with collecting(unreadable):
                 spent = sum(items.numbers for items in files)
-                files.append(read_unchecked(source, _ANSWER_TEXTS, spent=spent))
+                files.append(read_unchecked(source, ANSWER_TEXTS, spent=spent))
     if not files:
         raise UploadError(*unreadable)
     return Upload(files, unreadable, notes)
-
-
-def upload_in_memory(name: str, answers: Data, *asked: Entries) -> Upload:
-    """Rows without ids answer the `asked` items in their order."""
-    plain = as_plain(
-        name, answers, partial(_target_of, name, getattr(answers, "name", None), asked)
-    )
-    if isinstance(plain, list) or not asked:
-        return Upload([items_from_memory(name, plain, _ANSWER_TEXTS)])
-    if asked[1:]:
-        parts = listed(each.part for each in asked)
-        raise InputError(f"matrices need the gold of one language or subtask, not {parts}")
-    items = items_from_memory(name, plain, _ANSWER_TEXTS, asked[0].language, asked[0].ids)
-    return Upload([items], has_ids=False)
-
-
-def _target_of(source: str, hint: object, asked: Sequence[Entries], first: Any) -> str:
-    """Of answers that come without one: the only target that their first row can be for."""
-    sizes = {target: size for each in asked for target, size in each.dimensions.items()}
-    tracks = [t for e in asked for t in (track_of(e), *track_of(e).also_scores)] or TRACKS.values()
-    texts = [track.answer_key for track in tracks if track.answer_key != VECTORS]
-    if isinstance(first[0] if row_count(first) else first, str) and texts:
-        return texts[0]
-    fitting = [target for target, size in sizes.items() if size == row_count(first)]
-    if isinstance(hint, str) and hint in sizes:
-        return hint
-    if len(chosen := fitting or list(sizes)) == 1:
-        return chosen[0]
-    known = listed(f"{target} has {size} numbers" for target, size in sizes.items())
-    example = f"{{'{next(iter(chosen), 'sgns')}': matrix}}"
-    raise InputError(f"{source}: name its target, as in {example}{f' ({known})' if known else ''}")
 
 
 def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submission:
