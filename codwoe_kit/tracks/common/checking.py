@@ -92,8 +92,9 @@ def _check_not_for_dev(answers: Entries, dev: Entries) -> None:
 
 def _directions(vectors: Vectors) -> Floats:
     """Centred last, so that unrelated rows have a mean product of zero."""
-    units = to_unit(vectors - vectors.mean(axis=0, dtype=np.float64))
-    return units - units.mean(axis=0)
+    units: Floats = to_unit(vectors - vectors.mean(axis=0, dtype=np.float64))
+    units -= units.mean(axis=0)
+    return units
 
 
 def _is_nothing(test: object) -> bool:
