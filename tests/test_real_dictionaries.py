@@ -82,6 +82,8 @@ def test_files_that_do_not_go_together(build):
     [
         ("car|motor car| auto|", ["auto", "car", "motor car"]),
         ("car; motor car", ["car", "motor car"]),
+        ('"car\nmotor car"', ["car", "motor car"]),
+        ('"motor car\n"', ["motor car"]),
         ("سيارة؛ عربة نقل", ["سيارة", "عربة نقل"]),
         ("سيارة، عربة", ["سيارة", "عربة"]),
         ("motor car", ["motor car"]),

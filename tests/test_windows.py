@@ -30,6 +30,21 @@ def test_no_file_of_an_index_is_mapped_when_its_folder_is_renamed(codwoe, monkey
     assert mapped["index"] == []
 
 
+def test_a_folder_is_not_renamed_onto_an_empty_one(codwoe, monkeypatch):
+    replace = Path.replace
+
+    def as_on_windows(path, target):
+        if Path(target).is_dir():
+            raise PermissionError(target)
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    Path("task").mkdir()
+    given = "--dictionary", write_dictionary("."), "--lang", "en", "--words-only"
+    assert codwoe("data", "build", *given, "--out", "task").status == 0
+    assert Path("task/train.json").is_file()
+
+
 def test_redirected_arabic_is_utf_8_whatever_the_code_page():
     def run(*args, **more):
         code = "import sys; [s.reconfigure(encoding='cp1252') for s in (sys.stdout, sys.stderr)]"

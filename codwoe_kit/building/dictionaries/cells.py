@@ -11,9 +11,9 @@ from codwoe_kit.building.senses import EXAMPLE, ReadRow, Sense
 from codwoe_kit.errors import InputError, log_note, plural, quoted, safe_excerpt
 
 _OUTSIDE_BRACKETS = r"(?![^()]{0,100}\))"
-_MARK = re.compile(rf"(?:[|;؛،]|(?<!\d),|,(?!\d)){_OUTSIDE_BRACKETS}")
+_MARK = re.compile(rf"(?:[|;؛،\n]|(?<!\d),|,(?!\d)){_OUTSIDE_BRACKETS}")
 """What may stand between lemmas: not the comma of 1,000, nor anything in brackets."""
-_LONGEST_LEMMA = {";": 3, "؛": 3, "،": 1}
+_LONGEST_LEMMA = {";": 3, "؛": 3, "\n": 3, "،": 1}
 """In words. With longer parts, the cell may as well be a saying."""
 _ENTITY = re.compile(r"&#?\w+;")
 _FEW, _RARE = 3, 0.02
@@ -95,7 +95,7 @@ def _parts(mark: re.Pattern[str], cell: str) -> list[str]:
 
 def _report(unclear: Sequence[tuple[str, str]], marks: str, count: int, path: Path) -> None:
     """Where bars separate the lemmas, or few cells are unclear, their commas are likely real."""
-    (place, cell), others = unclear[0], "".join(sorted(set(marks) - {"|"}))
+    (place, cell), others = unclear[0], "".join(sorted(set(marks) - {"|", "\n"}) or ";")
     cause = (
         f"{path}: a comma or semicolon in the headword of {plural(len(unclear), 'row')} may "
         f"separate lemmas, or be part of one ({safe_excerpt(place)}: {quoted(cell)})"

@@ -23,7 +23,7 @@ _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFB
 def atomic_write(path: Path) -> Iterator[Path]:
     """Yields a path to make a file or a folder at; it becomes `path` only on success.
 
-    For the kit's own folders and drafts. A path that the user named needs `ownership.together`.
+    For the kit's own folders and drafts. A path that the user named needs `all_or_nothing`.
     """
     if is_special(path):
         yield path
@@ -32,6 +32,8 @@ def atomic_write(path: Path) -> Iterator[Path]:
     with naming_full_disk(path), scratch_beside(path) as scratch:
         yield (draft := scratch / path.name)
         finish_files([draft] if draft.is_file() else filter(Path.is_file, draft.rglob("*")))
+        if draft.is_dir() and path.is_dir():  # Windows renames onto no folder, however empty
+            path.rmdir()
         draft.replace(path)
 
 
