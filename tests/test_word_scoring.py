@@ -162,6 +162,13 @@ def test_an_absent_word_is_never_averaged_into_the_median():
     assert score(GOLD, GOLD, vocabulary=vocabulary)["median_rank_en_sgns"] == 3
 
 
+def test_the_error_report_is_signed_as_the_scores_are(codwoe):
+    given = write("up.json", GOLD), "--gold", write("gold.json", GOLD), "--json"
+    vocabulary = write("v.txt", "ice_cream 1 0\nother 1 1\n")
+    outcome = codwoe("score", *given, "--vocabulary", vocabulary, "--report", "errors.html")
+    assert json.loads(outcome.out)["signature"] in Path("errors.html").read_text("utf-8")
+
+
 def test_the_error_report_shows_the_worst_words_as_text(codwoe, browser):
     guesses = [[1, 0], [0, 2], [5, 8], [3, 2]]
     upload = [row | {"sgns": guess} for row, guess in zip(ranked(), guesses, strict=True)]

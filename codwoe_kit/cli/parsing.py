@@ -1,7 +1,6 @@
 """argparse, in the few forms that the commands use."""
 
 import argparse
-import os
 from collections.abc import Callable, Collection, Mapping
 from functools import partialmethod
 from pathlib import Path
@@ -9,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from codwoe_kit.errors import log_note, safe_excerpt
+from codwoe_kit.files.sources import as_path
 
 
 class Once(argparse.Action):
@@ -43,7 +43,7 @@ def note_unused(args: argparse.Namespace, reason: str, *names: str) -> None:
 def path(text: str) -> Path:
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
-    return Path(os.path.expanduser(text))  # noqa: PTH111  (pathlib's raises on ~unknown)
+    return as_path(text, "path")
 
 
 def whole_number(least: int) -> Callable[[str], int]:

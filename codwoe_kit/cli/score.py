@@ -19,7 +19,7 @@ from codwoe_kit.tracks.common.gold import LABELS, load_gold
 from codwoe_kit.tracks.common.parallel_read import read_files
 from codwoe_kit.tracks.common.run_folders import is_run, predictions_in
 from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
-from codwoe_kit.tracks.common.scoring import score_checked
+from codwoe_kit.tracks.common.scoring import read_both, score_checked
 
 _OFFICIAL_GOLD = Path("data")
 _OFFICIAL_OUTPUT = Path("scores.txt")
@@ -46,8 +46,9 @@ def execute(args: argparse.Namespace) -> None:
     gold = args.gold or [args.reference_files_dir or _OFFICIAL_GOLD]
     if gold[0] is _OFFICIAL_GOLD and not _OFFICIAL_GOLD.exists():
         args.usage_error("the following arguments are required: --gold")
-    if is_run(submission):
-        submission = predictions_in(submission, load_gold(gold).entries.values())
+    loaded = load_gold(gold) if is_run(submission) else None
+    if loaded:
+        submission = predictions_in(submission, loaded.entries.values())
     output = None if args.gold else _OFFICIAL_OUTPUT
     if args.output_file:
         output = path(args.output_file)
@@ -67,7 +68,10 @@ def execute(args: argparse.Namespace) -> None:
         if len(set(files)) < len(files):
             args.usage_error("--report, --errors and --output_file may not name one file")
     try:
-        checked, prepared = read_files(submission, gold, lambda: import_module("tabulate"))
+        if loaded:
+            checked, prepared = read_both(submission, loaded)
+        else:
+            checked, prepared = read_files(submission, gold, lambda: import_module("tabulate"))
     except UploadError:
         if output and all(each.exists() for each in inputs):
             remove_scores(output)
@@ -88,11 +92,13 @@ def execute(args: argparse.Namespace) -> None:
     with all_or_nothing() as outputs:
         if output:
             write_scores(outputs.draft(output, SCORES_FILE), scores)
-        found = [*find_errors(checked, prepared, vocabulary)] if args.report or args.errors else []
+        if args.report or args.errors:
+            usual = score_checked(checked, prepared, None, vocabulary) if args.metrics else scores
+            found = list(find_errors(checked, prepared, usual, vocabulary))
         if args.errors:
             write_error_table(outputs.draft(args.errors, ERROR_TABLE), found)
         if args.report:
-            page = error_report(safe_path(submission), checked, prepared, found)
+            page = error_report(safe_path(submission), checked, prepared, found, usual.signature)
             write_text(outputs.draft(args.report, ERROR_REPORT), page)
     print(report)
 

@@ -118,6 +118,12 @@ def _json_among(members: list[Member], container: Path) -> tuple[list[Source], l
     return sources, notes
 
 
+def as_path(given: object, name: str) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"{name}: pass a str or a Path, not {type(given).__name__}")
+    return Path(os.path.expanduser(given))  # noqa: PTH111  (pathlib's raises on ~unknown)
+
+
 def as_paths(given: Any) -> list[Path]:
     """Of one path or a list of them. Empty for anything else."""
     some = given if isinstance(given, list | tuple) else [given]

@@ -173,7 +173,6 @@ def _compare_on(
 def _texts(rows: Sequence[Compared]) -> list[dict[str, str]]:
     texts = []
     for row in rows:
-        title = f"{row.metric.title} ({'-' if row.metric.lower_is_better else '+'})"
         figures = ["", "", ""]
         if found := row.difference:
             value, low, high = (f"{each:+.{row.metric.decimals}f}" for each in found[:3])
@@ -183,7 +182,11 @@ def _texts(rows: Sequence[Compared]) -> list[dict[str, str]]:
                 "< 0.001" if found.p < 0.001 else f"{found.p:.3f}",
             ]
         texts.append(
-            {"metric": "" if found else title, "system": row.system, "score": row.text}
+            {
+                "metric": "" if found else row.metric.directed_title,
+                "system": row.system,
+                "score": row.text,
+            }
             | dict(zip(("difference", "95% interval", "p"), figures, strict=True))
             | {"verdict": row.verdict}
         )

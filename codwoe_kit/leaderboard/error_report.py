@@ -47,7 +47,9 @@ def _is_report(path: Path) -> bool:
 ERROR_REPORT = Purpose("an error report", _is_report, suffixes=(".html", ".htm"))
 
 
-def error_report(name: str, submission: Submission, gold: Gold, found: Sequence[ItemErrors]) -> str:
+def error_report(
+    name: str, submission: Submission, gold: Gold, found: Sequence[ItemErrors], signature: str
+) -> str:
     vectors = {(f.part, key): each for f in submission.files for key, each in f.vectors.items()}
     sections = []
     for errors in found:
@@ -55,7 +57,6 @@ def error_report(name: str, submission: Submission, gold: Gold, found: Sequence[
         sections.append(section := _section(errors))
         if (part, target) in vectors:
             _add_losses(section, vectors[part, target], gold.entries[part].vectors[target])
-    signature = gold.signature({e.result.part for e in found}, {e.track for e in found})
     return render("error_report.html", name=name, sections=sections, signature=signature)
 
 

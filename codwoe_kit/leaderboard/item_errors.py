@@ -12,10 +12,9 @@ from codwoe_kit.files.items.in_memory import Data
 from codwoe_kit.files.output.ownership import Purpose
 from codwoe_kit.files.spreadsheets import write_rows
 from codwoe_kit.scoring.metrics import Metric
-from codwoe_kit.scoring.results import Result
+from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
 from codwoe_kit.tracks.common.gold import Gold
-from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.scoring import AnyGold, read_given, score_checked
 from codwoe_kit.tracks.common.uploads import Submission
 
@@ -31,7 +30,6 @@ class ItemErrors:
     """For one language and target."""
 
     result: Result
-    track: Track
     metrics: Sequence[Metric]
     """Those that say something of a single item. The first orders the rows."""
     rows: list[dict[str, Any]]
@@ -56,7 +54,9 @@ def error_table(
     with naming_missing_extra():
         from pandas import DataFrame
 
-    found = list(find_errors(*read_given(submission, gold), vocabulary))
+    checked, prepared = read_given(submission, gold)
+    scores = score_checked(checked, prepared, None, vocabulary)
+    found = list(find_errors(checked, prepared, scores, vocabulary))
     return DataFrame([row for each in found for row in each.rows], columns=_header(found))
 
 
@@ -66,10 +66,11 @@ def write_error_table(path: Path, found: Sequence[ItemErrors]) -> None:
 
 
 def find_errors(
-    submission: Submission, gold: Gold, vocabulary: Vocabulary | None
+    submission: Submission, gold: Gold, scores: Scores, vocabulary: Vocabulary | None
 ) -> Iterator[ItemErrors]:
+    """`scores` are the submission's on the default metrics."""
     answers = {(f.part, key): each for f in submission.files for key, each in f.columns.items()}
-    for result in score_checked(submission, gold, None, vocabulary).results:
+    for result in scores.results:
         part, target = result.part, result.target
         track, truth = gold.track_of(part, target), gold.entries[part]
         first, *others = result.metrics
@@ -80,15 +81,15 @@ def find_errors(
         else:
             guesses = track.best_guesses(answers[part, target], truth, target)
         labels = {key: result.labels.get(key) or [""] * len(truth) for key in _FIRST_COLUMNS[3:]}
-        scores = {m.item_title or m.title: result.item_scores(m).tolist() for m in metrics}
+        columns = {m.item_title or m.title: result.item_scores(m).tolist() for m in metrics}
         rows = [
             {"id": truth.ids[row], "language": part, "target": target}
             | {key: texts[row] or "" for key, texts in labels.items()}
-            | {title: values[row] for title, values in scores.items()}
+            | {title: values[row] for title, values in columns.items()}
             | {ANSWER: ", ".join(guesses[row])}
             for row in _worst_first(result, metrics)
         ]
-        yield ItemErrors(result, track, metrics, rows)
+        yield ItemErrors(result, metrics, rows)
 
 
 def _worst_first(result: Result, metrics: Sequence[Metric]) -> list[int]:

@@ -16,12 +16,11 @@ from codwoe_kit.files import limits
 from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.output.atomic import report_if_damaged, stored_json
-from codwoe_kit.files.sources import PathLike
+from codwoe_kit.files.sources import PathLike, as_path
 from codwoe_kit.global_state import restoring_random_state, restoring_settings
 from codwoe_kit.lookup.filters import Filters, letters
 from codwoe_kit.lookup.lexicon import Lexicon
 from codwoe_kit.lookup.matches import Match, Matches
-from codwoe_kit.runs.arguments import as_path
 
 FORMAT_VERSION = 1
 MANIFEST, LEXICON, VECTORS = "index.json", "lexicon.json", "vectors.safetensors"

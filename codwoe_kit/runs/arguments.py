@@ -1,17 +1,9 @@
-"""Checks the paths and texts that a user passes from Python."""
+"""Checks the texts that a user passes from Python."""
 
-import os
 from collections.abc import Iterable, Mapping, Set
-from pathlib import Path
 from typing import Any
 
 from codwoe_kit.errors import InputError, Problems, listed, safe_excerpt
-
-
-def as_path(given: object, name: str) -> Path:
-    if not isinstance(given, str | os.PathLike):
-        raise InputError(f"{name}: pass a str or a Path, not {type(given).__name__}")
-    return Path(os.path.expanduser(given))  # noqa: PTH111  (pathlib's raises on ~unknown)
 
 
 def as_texts(given: Any, name: str, column: str) -> list[str]:

@@ -13,10 +13,10 @@ from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.array_like import WithIds, is_pandas
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.items.unchecked import ID
-from codwoe_kit.files.sources import PathLike
+from codwoe_kit.files.sources import PathLike, as_path
 from codwoe_kit.files.spreadsheets.word_lists import read_word_list
 from codwoe_kit.global_state import restoring_random_state, restoring_settings
-from codwoe_kit.runs.arguments import as_path, as_texts
+from codwoe_kit.runs.arguments import as_texts
 from codwoe_kit.runs.gloss_files import GLOSS, numbered_glosses
 from codwoe_kit.runs.model_folder import TrainedModel, find_model, open_model
 from codwoe_kit.runs.recipes import Recipe, load_recipe

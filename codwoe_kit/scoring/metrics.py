@@ -31,6 +31,10 @@ class Metric:
     item_title: str = ""
     """What one item's value is called, if a table of errors should show it."""
 
+    @property
+    def directed_title(self) -> str:
+        return f"{self.title} ({'-' if self.lower_is_better else '+'})"
+
     def cost(self, score: float) -> float:
         """Lower is better."""
         return score if self.lower_is_better else -score

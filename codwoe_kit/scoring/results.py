@@ -52,7 +52,7 @@ class Result:
         """Under each metric's title, with the direction in which it is better."""
         means = self.means
         return {
-            f"{metric.title} ({'-' if metric.lower_is_better else '+'})": (
+            metric.directed_title: (
                 f"{means[metric.key]:.{metric.decimals if metric.decimals < 4 else 6}f}"
             )
             for metric in self.metrics

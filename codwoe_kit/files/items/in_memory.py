@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from codwoe_kit.errors import InputError, quoted, safe_excerpt
-from codwoe_kit.files.items.array_like import as_plain
+from codwoe_kit.files.items.array_like import Plain, as_plain
 from codwoe_kit.files.items.unchecked import UncheckedItems, collect_items
 
 Data = Any
@@ -14,14 +14,20 @@ Data = Any
 
 
 def items_from_memory(
+    source: str, given: Data, texts: Collection[str], language: str = "und"
+) -> UncheckedItems:
+    """For data that answers no items, such as the gold. A bare matrix has the target "vector"."""
+    return items_from_plain(source, as_plain(source, given, lambda _: "vector"), texts, language)
+
+
+def items_from_plain(
     source: str,
-    given: Data,
+    data: Plain,
     texts: Collection[str],
     language: str = "und",
     ids: Sequence[str] | None = None,
 ) -> UncheckedItems:
     """The rows of columns belong to `ids`, or else are numbered from 1. No matrix is copied."""
-    data = as_plain(source, given, lambda first: "vector")
     if not isinstance(data, Mapping):
         return collect_items(source, data, texts)
     items = collect_items(source, [dict.fromkeys(data) | {"id": f"{language}.1"}])

@@ -12,7 +12,7 @@ from codwoe_kit.files.items.columns import Vectors
 from codwoe_kit.files.items.entries import Entries, checked_entries, outline
 from codwoe_kit.files.items.in_memory import Data, items_from_memory
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
-from codwoe_kit.files.sources import PathLike, Source, as_paths
+from codwoe_kit.files.sources import PathLike, Source, as_path, as_paths
 from codwoe_kit.files.split_names import split_named
 from codwoe_kit.scoring.ranking import Floats, dots, to_unit
 from codwoe_kit.tracks import scoring_tracks
@@ -66,7 +66,7 @@ def write_upload(predictions: Data, test: AnyTest, path: PathLike) -> Path:
         raise InputError(
             "pass the predictions, load_split(task, 'test'), and a name such as 'upload.zip'"
         )
-    out, submission = Path(path).expanduser(), check_format(predictions, test)
+    out, submission = as_path(path, "path"), check_format(predictions, test)
     if submission.files[1:] and out.suffix.lower() != ".zip":
         raise InputError(f"{out}: several files need a name that ends in .zip")
     for note in submission.notes:

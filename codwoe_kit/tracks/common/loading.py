@@ -7,7 +7,7 @@ from pathlib import Path
 from codwoe_kit.errors import InputError, quoted
 from codwoe_kit.files.candidates import read_candidates
 from codwoe_kit.files.items.entries import VECTORS, Entries
-from codwoe_kit.files.sources import PathLike, Source
+from codwoe_kit.files.sources import PathLike, Source, as_path
 from codwoe_kit.tracks.common.splits import peek_split, read_questions, read_split
 from codwoe_kit.tracks.common.tasks import find_tasks
 
@@ -40,7 +40,7 @@ def load_split(
         or (task in ("train", "dev", "test") and not Path(task).exists())
     ):
         raise InputError("pass the task's folder, as in load_split('tasks/starter', 'dev')")
-    found, *others = tasks = find_tasks(Path(task).expanduser(), lang, track)
+    found, *others = tasks = find_tasks(as_path(task, "task"), lang, track)
     if others:
         choices = (f"lang='{t.language}', track='{t.subtask}'  ({t.train.name})" for t in tasks)
         raise InputError(f"{task}: holds several tasks; name one's folder, or pass:", *choices)

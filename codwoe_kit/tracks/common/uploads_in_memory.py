@@ -7,7 +7,7 @@ from typing import Any
 from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.items.array_like import as_plain, is_pandas, row_count
 from codwoe_kit.files.items.entries import VECTORS, Entries
-from codwoe_kit.files.items.in_memory import Data, items_from_memory
+from codwoe_kit.files.items.in_memory import Data, items_from_plain
 from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.tracks import TRACKS, track_of
 from codwoe_kit.tracks.common.uploads import ANSWER_TEXTS, Upload
@@ -19,12 +19,12 @@ def upload_in_memory(name: str, answers: Data, *asked: Entries) -> Upload:
     hint = getattr(answers, "name", None)
     plain = as_plain(name, answers, partial(_target_of, name, hint, asked, sizes))
     if isinstance(plain, list) or not asked:
-        upload = Upload([items_from_memory(name, plain, ANSWER_TEXTS)])
+        upload = Upload([items_from_plain(name, plain, ANSWER_TEXTS)])
     elif asked[1:]:
         parts = listed(each.part for each in asked)
         raise InputError(f"matrices need the gold of one language or subtask, not {parts}")
     else:
-        items = items_from_memory(name, plain, ANSWER_TEXTS, asked[0].language, asked[0].ids)
+        items = items_from_plain(name, plain, ANSWER_TEXTS, asked[0].language, asked[0].ids)
         upload = Upload([items], has_ids=False)
     if is_pandas(answers) and answers.ndim == 2:
         _check_no_rival_column(upload.files[0], sizes)
