@@ -1,4 +1,5 @@
 # make baseline [DATA=folder] [ARGS='--lang ar --track rd']
+# make baseline [DATA=folder] ARGS='--track defmod'
 # make submissions [DATA=folder] [ARGS='--set encoder=NAME']
 # make leaderboard [DATA=folder] [ARGS='--rule codwoe']
 # make demo [ARGS='--port 8001']
@@ -10,10 +11,12 @@
 # make benchmark-ranker
 # make benchmark-words SOURCES=folder GLOVE=file
 # make benchmark-lookup SOURCES=folder
+# make benchmark-definitions GLOVE=file [OFFICIAL=path/to/codwoe] [ARGS=systems]
 
 PYTHON ?= python3
 BIN := .venv/bin
-STARTER := tasks/starter
+DEFMOD := $(findstring track defmod,$(strip $(subst =, ,$(ARGS))))
+STARTER := tasks/starter$(if $(DEFMOD),-defmod)
 DEMO := indexes/arramooz
 
 # Exported and quoted below, so that the shell takes any folder name as it is.
@@ -26,10 +29,11 @@ TASK := $(if $(subst $(STARTER),,$(DATA)),,$(STARTER)/task.toml)
 
 .PHONY: baseline submissions leaderboard demo test gpu bench
 .PHONY: benchmark-tasks benchmark-systems benchmark-ranker benchmark-words benchmark-lookup
+.PHONY: benchmark-definitions
 .PRECIOUS: .venv/%.installed
 
 baseline: .venv/baseline.installed $(TASK)
-	@$(BIN)/codwoe run transformer --task "$$DATA" $(if $(findstring --team,$(ARGS)),,--team baseline) $(ARGS) || \
+	@$(BIN)/codwoe run $(if $(DEFMOD),defmod-)transformer --task "$$DATA" $(if $(findstring --team,$(ARGS)),,--team baseline) $(ARGS) || \
 	  { echo "To add options: make baseline DATA=... ARGS='OPTIONS'" >&2; exit 1; }
 	@echo "  To have the codwoe command in this shell: source $(BIN)/activate" >&2
 
@@ -72,8 +76,11 @@ benchmark-words: .venv/all.installed
 benchmark-lookup: .venv/all.installed
 	$(BIN)/python -m benchmarks.lookup "$$SOURCES"
 
+benchmark-definitions: .venv/all.installed
+	$(BIN)/python -m benchmarks.definitions --glove "$$GLOVE" --official "$$OFFICIAL" $(ARGS)
+
 $(STARTER)/task.toml: | .venv/baseline.installed
-	$(BIN)/codwoe data build starter --out $(STARTER)
+	$(BIN)/codwoe data build starter $(if $(DEFMOD),--track defmod )--out $(STARTER)
 
 $(DEMO)/index.json: | .venv/lookup.installed
 	$(BIN)/codwoe index --dictionary arramooz --lang ar --out $(DEMO)

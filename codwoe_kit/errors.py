@@ -1,7 +1,7 @@
 """Refusals, which say at once all that is wrong with an input, and other messages."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -88,3 +88,8 @@ def log_note(text: str) -> None:
 def listed(names: Iterable[object], limit: int = 12) -> str:
     every = list(names)
     return (", ".join(map(safe_excerpt, every[:limit])) + ", ..." * (len(every) > limit)) or "none"
+
+
+def in_words(names: Sequence[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last

@@ -14,6 +14,7 @@ EXTRAS = {
         *("simplemma", "tomli_w", "xlsxwriter"),
     ),
     "encoders": ("sentence_transformers", "sklearn", "transformers"),
+    "moverscore": ("ot",),
     "lookup": ("fastapi", "uvicorn", "wordfreq"),
     "camel": ("camel_tools",),
     "farasa": ("farasa",),
@@ -37,6 +38,7 @@ def naming_missing_extra(extra: str = "") -> Iterator[None]:
 
 def _how_to_install(package: str, extra: str) -> str:
     """From where the kit itself came."""
+    package = "POT" if package == "ot" else package
     if source := _wheel_or_repository():
         return f"this needs {package}; run: pip install {quote(f'codwoe-kit[{extra}] @ {source}')}"
     return f"this needs {package}; in the kit's folder, run: pip install '.[{extra}]'"

@@ -25,6 +25,7 @@ class Outcome:
 @pytest.fixture(autouse=True)
 def _work_in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CODWOE_MOVERSCORE_MODEL", "none")  # no test downloads it
 
 
 @pytest.fixture
@@ -107,3 +108,21 @@ def browser():
         pytest.skip("no Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def tiny_mover_model(tmp_path_factory):
+    """Cased, as MoverScore's own model is."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("encoders") / "tiny-mover"
+    tokens = ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "[MASK]", ".", "##s", "a", "kind", "of"]
+    tokens += [f"w{n}" for n in range(20)]
+    sizes = {"dim": 16, "n_layers": 1, "n_heads": 2, "hidden_dim": 16}
+    torch.manual_seed(0)
+    config = transformers.DistilBertConfig(vocab_size=len(tokens), **sizes)
+    transformers.DistilBertModel(config).save_pretrained(folder)
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    return folder

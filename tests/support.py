@@ -8,6 +8,7 @@ import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -237,3 +238,27 @@ def write_seq2seq(folder, kind):
     vocabulary = {token: number for number, token in enumerate(tokens)}
     transformers.BertTokenizer(vocab=vocabulary, eos_token="[SEP]").save_pretrained(folder)
     return folder
+
+
+def write_codwoe_folder(folder, languages=("en",)):
+    """Both tracks in the official layout. A vector tells the two telling words of its gloss."""
+    random = np.random.default_rng(0)
+    meanings = random.normal(size=(12, 8))
+    counts = {"train": 400, "dev": 40, "revdict": 30, "defmod": 50}
+    for language, (split, count) in product(languages, counts.items()):
+        rows = []
+        for n in range(count):
+            a, b = random.integers(6), random.integers(6, 12)
+            vector = meanings[a] + meanings[b] + random.normal(size=8) / 10
+            rows.append(
+                {"id": f"{language}.{split}.{n + 1}", "word": f"{split}{n // 2}x", "pos": "noun"}
+                | {"gloss": f"a w{a} kind of w{b} {language}{split}{n}y ."}
+                | {"sgns": vector.tolist(), "char": random.normal(size=3).tolist()}
+            )
+        if split in ("train", "dev"):
+            write(Path(folder, f"{language}.{split}.json"), rows)
+            continue
+        public = ["gloss"] if split == "revdict" else ["sgns", "char"]
+        write(Path(folder, f"{language}.test.{split}.json"), only(rows, "id", *public))
+        write(Path(folder, f"{language}.test.{split}.complete.json"), rows)
+    return Path(folder)

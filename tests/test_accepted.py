@@ -103,7 +103,8 @@ def test_codwoe_gold_folder_with_one_upload_for_each_language():
     for seed, language in enumerate(["en", "fr", "ru"]):
         gold = items(seed=seed, prefix=f"{language}.revdict.", char=5)
         write(f"ref/{language}.test.revdict.complete.json", gold)
-        write(f"ref/{language}.test.defmod.complete.json", items(prefix=f"{language}.defmod."))
+        defined = [row | {"gloss": "a word"} for row in items(prefix=f"{language}.defmod.")]
+        write(f"ref/{language}.test.defmod.complete.json", defined)
         write(f"ref/{language}.train.json", items(prefix=f"{language}.train."))
         if language != "ru":
             write(f"res/{language}.json", gold)

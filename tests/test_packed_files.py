@@ -256,10 +256,10 @@ def test_the_layout_of_gensim_3_which_aravec_has(matrix):
     assert not Path("ran").exists()
 
 
-def test_a_folder_of_defmod_files_is_no_gold():
+def test_a_folder_of_defmod_files_without_glosses_is_no_gold():
     for language in ("en", "fr"):
         write(f"ref/{language}.test.defmod.complete.json", items(prefix=f"{language}.defmod."))
-    with pytest.raises(InputError, match="only defmod files"):
+    with pytest.raises(InputError, match="lacks a 'gloss'"):
         score(items(), "ref")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from codwoe_kit import check_format, score
-from tests.support import TINY, only, read, toy_splits, write
+from tests.support import TINY, items, only, read, toy_splits, write
 
 
 def test_run_leaves_a_model_an_upload_and_scores(codwoe, toy_task):
@@ -68,7 +68,7 @@ def codwoe_files():
         write(f"data/train-data/{lang}.train.json", splits["train"])
         write(f"data/train-data/{lang}.dev.json", splits["dev"])
         write(f"data/{lang}.test.revdict.json", only(splits["test"], "id", "gloss"))
-        write(f"data/{lang}.test.defmod.json", only(splits["test"], "id", "char"))
+        write(f"data/{lang}.test.defmod.json", items(prefix=f"{lang}.defmod.", char=8, sgns=8))
         write(f"data/{lang}.test.revdict.complete.json", splits["test"])
 
 

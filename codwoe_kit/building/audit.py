@@ -59,7 +59,7 @@ def audit_splits(task: Task, parts: Sequence[NamedSplit]) -> Audit:
 
     for name, entries in splits.items():
         report("repeated id", name, _repeated(keys[name]["id"]))
-        if any(entries.texts["word"]):
+        if any(entries.texts["word"]) and "gloss" not in task.track.secret:
             pairs = zip(entries.glosses, entries.texts["word"], strict=True)
             found = [bool(find_headword(g, word or "", gloss_language)) for g, word in pairs]
             report("headword in gloss", name, found)

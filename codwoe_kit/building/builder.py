@@ -19,19 +19,24 @@ from codwoe_kit.building.headword_forms import without_headword
 from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, text_keys, vector_keys
 from codwoe_kit.building.saving import as_entries, other_columns, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
-from codwoe_kit.building.split_like import RECORD, EarlierTask, follow_splits
-from codwoe_kit.building.splits import HELD_OUT_SHARE, Splits, split_apart, split_at_random
+from codwoe_kit.building.split_like import ASKED_IN_REVERSE, RECORD, EarlierTask, follow_splits
+from codwoe_kit.building.splits import HELD_OUT_SHARE, SPLITS, Splits, split_apart, split_at_random
 from codwoe_kit.building.subtasks import NamedSplit
 from codwoe_kit.errors import InputError, log_note, quoted
 from codwoe_kit.files.items.entries import HEADWORD_KEYS, Entries, read_entries
+from codwoe_kit.files.output.atomic import atomic_write
 from codwoe_kit.files.output.build_cache import BuildCache
 from codwoe_kit.files.word_vectors import Float32s, WordVectors
+from codwoe_kit.tracks import track_of
 from codwoe_kit.tracks.common.tasks import find_task
+from codwoe_kit.tracks.definitions import TRACK as DEFINITIONS
 
 if TYPE_CHECKING:
     from codwoe_kit.building.contextual import HeadwordEncoder
 
 _FROM_GLOSS = "senses whose word has no vector take their gloss's, and stay in train"
+_GIVEN_AWAY = "its word has no vector, and one made from its gloss would give the answer away"
+_SECOND_TEST = f"{DEFINITIONS.subtask} test"
 _SPLIT_LIKE = "--split-like decides the split of the senses that the other task has too"
 
 
@@ -49,6 +54,9 @@ class TaskPlan:
     """The `loose_key`s of headwords that the task must not hold."""
     split_like: Sequence[EarlierTask] = ()
     keep_columns: Sequence[str] = ()
+    reverse_dictionary: bool = True
+    definitions: bool = False
+    """With both, the tasks share their train and dev items, and each has a test of its own."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,10 @@ def build_task(plan: TaskPlan, folder: Path, cache: BuildCache) -> Summary:
     for target, matrix in vectors.items():
         for row in np.flatnonzero(~matrix.any(axis=1)).tolist():
             reasons[row] = f"no '{target}' vector could be found for it"
+    if plan.definitions and senses and senses[0].english:
+        raise InputError("definition modelling needs a dictionary in one language, not a mapping")
+    if not plan.reverse_dictionary:
+        reasons |= {row: _GIVEN_AWAY for row, step in enumerate(steps) if comes_from_gloss(step)}
     rejected += [Rejected(senses[row], reason) for row, reason in sorted(reasons.items())]
     kept = [row for row in range(len(senses)) if row not in reasons]
     if not kept:
@@ -106,8 +118,32 @@ def build_task(plan: TaskPlan, folder: Path, cache: BuildCache) -> Summary:
         dropped,
         {} if plan.paper_splits else unlike_splits(senses, steps, splits, causes),
     )
-    save_task(folder, entries, splits, rejected, _description(plan, summary))
+    description = _description(plan, summary)
+    tasks = {}
+    if plan.reverse_dictionary:
+        tasks[track_of(entries)] = entries, {name: splits[name] for name in SPLITS}
+    if plan.definitions:
+        tasks[DEFINITIONS] = _for_definitions(senses, entries, splits, steps)
+    with atomic_write(folder) as draft:
+        for track, (items, own) in tasks.items():
+            place = draft / subfolder(folder, track.subtask).name if len(tasks) > 1 else draft
+            save_task(place, track, items, own, rejected, description)
     return summary
+
+
+def _for_definitions(
+    senses: Sequence[Sense], entries: Entries, splits: Splits, steps: Sequence[str]
+) -> tuple[Entries, Splits]:
+    """Its glosses are answers, so they keep their headwords."""
+    glosses = [_as_written(sense).gloss for sense in senses]
+    train = [row for row in splits["train"] if not steps or not comes_from_gloss(steps[row])]
+    own = {"train": train, "dev": splits["dev"], "test": splits.get(_SECOND_TEST, splits["test"])}
+    return replace(entries, texts={**entries.texts, "gloss": glosses}), own
+
+
+def subfolder(folder: Path, subtask: str) -> Path:
+    """Where a build of both tracks puts each one's task."""
+    return folder / f"{folder.resolve().name}-{subtask}"
 
 
 def _split_apart(
@@ -120,6 +156,8 @@ def _split_apart(
 ) -> tuple[Splits, dict[str, list[int]]]:
     """The splits of the `kept` senses, and those that each rule has left no choice for."""
     shared = _shared_texts([senses[row] for row in kept], plan.language)
+    if plan.definitions:
+        shared.append(_in_either_form([senses[row] for row in kept], plan.language))
     for matrix in entries.vectors.values():
         keys = vector_keys(matrix)
         shared.append([keys[row] for row in kept])
@@ -129,10 +167,11 @@ def _split_apart(
     if plan.split_like:
         written = as_entries([_as_written(senses[row]) for row in kept], {}, [], plan.language)
         mapped = bool(senses[0].english)
+        track = track_of(entries) if plan.reverse_dictionary else DEFINITIONS
         views = [
             NamedSplit("", each, plan.language, mapped) for each in (entries.take(kept), written)
         ]
-        bound, left_out = follow_splits(views, shared, from_gloss, plan.split_like)
+        bound, left_out = follow_splits(views, shared, from_gloss, plan.split_like, track)
         rejected += [Rejected(senses[kept[at]], why) for at, why in sorted(left_out.items())]
         causes[_SPLIT_LIKE] = [kept[at] for at in bound.keys() - from_gloss]
         left = [at for at in range(len(kept)) if at not in left_out]
@@ -140,7 +179,8 @@ def _split_apart(
             raise _too_few(plan, "no sense is usable", rejected)
         bound = {now: bound[at] for now, at in enumerate(left) if at in bound}
         kept, shared = [kept[at] for at in left], [[keys[at] for at in left] for keys in shared]
-    return _rows(kept, split_apart(shared, plan.seed, bound)), causes
+    tests = ["test", _SECOND_TEST] if plan.definitions and plan.reverse_dictionary else ["test"]
+    return _rows(kept, split_apart(shared, plan.seed, bound, tests)), causes
 
 
 def _as_written(sense: Sense) -> Sense:
@@ -163,7 +203,12 @@ def _check_sizes(
     )
     if plan.split_like:
         why += ", in the split that --split-like gives them"
-    smaller, larger = sorted([len(splits["dev"]), len(splits["test"])])
+    smaller, *_, larger = sorted(len(rows) for name, rows in splits.items() if name != "train")
+    if smaller < 0.5 * HELD_OUT_SHARE * count and ASKED_IN_REVERSE in (r.reason for r in rejected):
+        raise InputError(
+            "the other task has published the glosses or vectors of nearly all these senses, so "
+            "too few are left for a secret test. Build the two at once, with --track both"
+        )
     if not smaller or not splits["train"]:
         lacking = "train" if smaller else "dev and test"
         raise _too_few(plan, f"too few senses for {lacking}: {why}", rejected)
@@ -190,7 +235,7 @@ def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
             usable[word, gloss] = hidden
             if hidden.asked.gloss != sense.asked.gloss:
                 cut.append((sense.asked.gloss, hidden.asked.gloss))
-    if cut:
+    if cut and plan.reverse_dictionary:
         before, after = min(cut, key=lambda pair: len(pair[1]) / len(pair[0]))
         log_note(
             f"the headword is taken out of {len(cut):,} of the glosses; "
@@ -233,6 +278,13 @@ def _shared_texts(senses: Sequence[Sense], language: str) -> list[Keys]:
         original = text_keys([sense.definition for sense in side], code)
         shared += [headword_keys(words, code), list(map(operator.add, published, original))]
     return shared
+
+
+def _in_either_form(senses: Sequence[Sense], language: str) -> Keys:
+    """The keys of the definitions, with their headwords and without."""
+    both = [*senses, *map(_as_written, senses)]
+    keys = definition_keys([sense.word for sense in both], [each.gloss for each in both], language)
+    return list(map(operator.add, keys, keys[len(senses) :]))
 
 
 def _targets(

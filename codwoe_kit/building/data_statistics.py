@@ -27,7 +27,8 @@ def data_table(tasks: Sequence[Task]) -> TextTable:
                 columns.append(_figures(split))
                 headings.append(Heading(f"{task.name} {name}" if tasks[1:] else name, True))
         sizes = peek_split(task.train).dimensions.items()
-        targets = ", ".join(f"{target} ({size} numbers)" for target, size in sizes)
+        asked = task.track.targets(dict(sizes))
+        targets = ", ".join(f"{key} ({size} numbers)" for key, size in sizes if key in asked)
         notes.append(f"Asked for in {task.name}: {targets or task.track.wording.answers}.")
     found = Counter[str]()
     for column in columns:

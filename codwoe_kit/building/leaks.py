@@ -6,6 +6,7 @@ from pathlib import Path
 from codwoe_kit.building.audit import COPIES, Audit, audit_splits
 from codwoe_kit.building.subtasks import find_overlaps, read_splits
 from codwoe_kit.errors import InputError, listed, log_note, plural
+from codwoe_kit.files.items.entries import VECTORS
 from codwoe_kit.tracks.common.tasks import Task, describe
 
 
@@ -22,7 +23,7 @@ def refuse_leaks(tasks: Sequence[Task]) -> None:
         return
     advice = "Build each further task with --split-like for every earlier one"
     if any(each.other_split == "test" for each in leaks):
-        advice += ", and with --keep-out where one's test questions are another's answers"
+        advice += ", and both tracks of one dictionary at once, with --track both"
     raise InputError(
         f"the tasks give each other's test answers away. {advice}; "
         "--allow-leaks publishes them as they are:",
@@ -39,7 +40,7 @@ def _refuse_own_leaks(name: str, task: Task, audit: Audit) -> None:
     splits, leaks = describe(Path(task.train.path).parent).get("splits"), []
     for each in audit.leaks_of_test():
         text = f"{each.check} ({_such_as(each.count, each.examples)})"
-        vector = " vector also in " in each.check
+        vector = " vector also in " in each.check and VECTORS in task.track.secret
         if (
             splits == "leak-free"
             or each.check.startswith(COPIES)

@@ -16,10 +16,11 @@ from codwoe_kit.files.items.columns import VectorColumn, Vectors
 from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.unchecked import TEXT_KEYS
 from codwoe_kit.files.items.writing import write_entries
-from codwoe_kit.files.output.atomic import atomic_write, write_text
+from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import Purpose
 from codwoe_kit.files.spreadsheets import column_name, write_rows
 from codwoe_kit.tracks import TRACKS, track_of
+from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.tasks import CROSS_LINGUAL, FORMAT_VERSION
 from codwoe_kit.version import __version__
 
@@ -84,6 +85,7 @@ def other_columns(
 
 def save_task(
     folder: Path,
+    track: Track,
     entries: Entries,
     splits: Splits,
     rejected: Sequence[Rejected],
@@ -93,7 +95,6 @@ def save_task(
 
     So it says nothing of the word, and no other task has it.
     """
-    track = track_of(entries)
     header = {
         "format_version": FORMAT_VERSION,
         "kit_version": __version__,
@@ -102,21 +103,22 @@ def save_task(
         "targets": entries.dimensions,
         "items": {name: len(rows) for name, rows in splits.items()},
     }
-    first, prefix = 1, f"{entries.language}.{_task_number(entries, splits)}"
-    with atomic_write(folder) as draft:
-        for name, rows in splits.items():
-            ids = [f"{prefix}{first + number:06}" for number in range(len(rows))]
-            first += len(rows)
-            split = replace(entries.take(rows), ids=ids)
-            if name == "test":
-                write_entries(draft / "test.gold.json", split)
-                split = split.only(track.public)
-            write_entries(draft / f"{name}.json", split)
-        if track.candidates:
-            used = [entries.take(rows) for rows in splits.values()]
-            write_text(draft / CANDIDATES_FILE, candidates_as_json(track.candidates(used)))
-        write_rejected(draft / REJECTED, rejected)
-        (draft / "task.toml").write_text(tomli_w.dumps({**header, **description}), encoding="utf-8")
+    named = "" if track is track_of(entries) else f"{track.subtask}."  # only ids tell such a track
+    first, prefix = 1, f"{entries.language}.{named}{_task_number(entries, splits)}"
+    folder.mkdir(parents=True)
+    for name, rows in splits.items():
+        ids = [f"{prefix}{first + number:06}" for number in range(len(rows))]
+        first += len(rows)
+        split = replace(entries.take(rows), ids=ids)
+        if name == "test":
+            write_entries(folder / "test.gold.json", split)
+            split = split.only(track.public)
+        write_entries(folder / f"{name}.json", split)
+    if track.candidates:
+        used = [entries.take(rows) for rows in splits.values()]
+        write_text(folder / CANDIDATES_FILE, candidates_as_json(track.candidates(used)))
+    write_rejected(folder / REJECTED, rejected)
+    (folder / "task.toml").write_text(tomli_w.dumps({**header, **description}), encoding="utf-8")
 
 
 def _task_number(entries: Entries, splits: Splits) -> int:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -17,11 +17,15 @@ from codwoe_kit.building.splits import SPLITS
 from codwoe_kit.building.subtasks import NamedSplit, keys_across, read_splits
 from codwoe_kit.errors import InputError, log_note, quoted
 from codwoe_kit.files.digests import value_digest
+from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.tasks import describe, find_task
 
 RECORD = "split_like"
 """The key in task.toml."""
 
+ASKED_IN_REVERSE = "the other track's test has it, and each track's question is the other's answer"
+
+_NOWHERE = ""
 _IN_TWO = "the other task has its word, definition or vector in different splits"
 _FROM_GLOSS = "its vector is its gloss's, so it must be in train, but --split-like holds it out"
 _LINKS = "it links senses that --split-like puts in different splits"
@@ -32,6 +36,7 @@ class EarlierTask:
     splits: list[NamedSplit]
     origin: dict[str, str]
     """For task.toml."""
+    track: Track
 
 
 def read_earlier_tasks(folders: Sequence[Path]) -> list[EarlierTask]:
@@ -61,7 +66,7 @@ def _read_task(folder: Path) -> EarlierTask:
     for split in splits:
         split.entries.every_headword("for --split-like")
     ids = value_digest([sorted(split.entries.ids) for split in splits])
-    return EarlierTask(splits, {"name": task.name, "ids": ids})
+    return EarlierTask(splits, {"name": task.name, "ids": ids}, task.track)
 
 
 def follow_splits(
@@ -69,13 +74,20 @@ def follow_splits(
     shared: Sequence[Keys],
     train_only: Collection[int],
     earlier: Sequence[EarlierTask],
+    track: Track,
 ) -> tuple[dict[int, str], dict[int, str]]:
     """By row: the splits that senses are bound to, and why others must be left out.
 
     Each of the `views` holds all the senses, with their glosses as published or as first written.
     Without those left out, no chain of `shared` keys leads from one split to another.
     """
-    others = [split for task in earlier for split in task.splits]
+    others = [
+        replace(split, name=_NOWHERE)
+        if split.name == "test" and opposed(track, task.track)
+        else split
+        for task in earlier
+        for split in task.splits
+    ]
     keyed = keys_across([*others, *views])
     wanted: dict[int, set[str]] = defaultdict(set)
     for split, theirs in zip(others, keyed, strict=False):
@@ -88,12 +100,17 @@ def follow_splits(
     if not wanted:
         log_note("--split-like changes nothing, as no word, definition or vector is in common")
     left_out = {row: _IN_TWO for row, names in wanted.items() if len(names) > 1}
+    left_out |= {row: ASKED_IN_REVERSE for row, names in wanted.items() if _NOWHERE in names}
     bound = {row: min(names) for row, names in wanted.items() if len(names) == 1}
     for row in train_only:
         if bound.setdefault(row, "train") != "train":
             left_out[row] = _FROM_GLOSS
     left_out |= dict.fromkeys(_fewest_links(shared, bound, left_out), _LINKS)
     return {row: name for row, name in bound.items() if row not in left_out}, left_out
+
+
+def opposed(one: Track, other: Track) -> bool:
+    return bool({*one.public} & {*other.secret} or {*other.public} & {*one.secret})
 
 
 def _fewest_links(shared: Sequence[Keys], bound: dict[int, str], gone: Collection[int]) -> set[int]:

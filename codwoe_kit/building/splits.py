@@ -26,7 +26,10 @@ def split_at_random(count: int, seed: int) -> Splits:
 
 
 def split_apart(
-    shared: Sequence[Keys], seed: int, bound: Mapping[int, str] | None = None
+    shared: Sequence[Keys],
+    seed: int,
+    bound: Mapping[int, str] | None = None,
+    tests: Sequence[str] = ("test",),
 ) -> Splits:
     """Senses that have a key in common, in any of `shared`, stay in one split.
 
@@ -42,7 +45,7 @@ def split_apart(
     split_of = [pinned.get(group, "train") for group in range(len(sizes))]
     room = {
         name: quota - sum(sizes[group] for group, split in pinned.items() if split == name)
-        for name in ("test", "dev")
+        for name in (*tests, "dev")
     }
     for largest in (max(10, _LARGEST_GROUP * quota), quota):  # large groups only if room is left
         for group in free:
@@ -50,7 +53,7 @@ def split_apart(
             if split_of[group] == "train" and sizes[group] <= min(room[split], largest):
                 split_of[group] = split
                 room[split] -= sizes[group]
-    splits: Splits = {"train": [], "dev": [], "test": []}
+    splits: Splits = {name: [] for name in ("train", "dev", *tests)}
     for row in random.permutation(count).tolist():
         splits[split_of[group_of[row]]].append(row)
     return splits

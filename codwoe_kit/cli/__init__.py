@@ -17,7 +17,7 @@ from codwoe_kit.version import __version__
 
 COMMANDS = (
     *("check-format", "score", "data", "train", "predict", "run", "submissions", "revdict"),
-    *("compare", "average", "pack", "leaderboard", "bundle", "index", "lookup", "serve"),
+    *("defmod", "compare", "average", "pack", "leaderboard", "bundle", "index", "lookup", "serve"),
 )
 
 _TORCH_OUT_OF_MEMORY = ("out of memory", "can't allocate memory")

@@ -13,6 +13,8 @@ from codwoe_kit.hosting.competition import Competition
 from codwoe_kit.hosting.subtasks import read_subtasks
 from codwoe_kit.tracks.common.run_folders import DEV_PREDICTIONS, is_run
 
+_TITLES = {frozenset(["rd"]): "Reverse dictionary", frozenset(["defmod"]): "Definition modelling"}
+
 
 def configure(add: Options) -> None:
     add.many("--task", "a built task or official files; one for each", type=path, required=True)
@@ -54,7 +56,11 @@ def execute(args: argparse.Namespace) -> None:
     start = args.start or datetime.now(UTC).date()
     test_start = args.test_start or start + timedelta(days=30)
     end = args.end or test_start + timedelta(days=6)
-    title = args.title or f"Reverse dictionary: {', '.join(task.name for task in tasks)}"
+    kinds = {task.track.subtask for task in tasks}
+    title = args.title or safe_excerpt(
+        f"{_TITLES.get(frozenset(kinds), 'Dictionary tasks')}: {', '.join(t.name for t in tasks)}",
+        250,
+    )
     competition = Competition(title, start, test_start, end, args.test_uploads, terms, args.logo)
     subtasks = read_subtasks(tasks)
     if not args.allow_leaks:

@@ -33,7 +33,7 @@ def configure(add: Options) -> None:
     add.text("--phase N", "Codabench's number for it (default: by the gold)", type=whole_number(0))
     add.text("--task NAME", "the subfolder of each team that holds its uploads")
     options.add_task_choice(add)
-    add.choice("--rule", ("ksaa", "codwoe"), default="ksaa")
+    add.choice("--rule", ("ksaa", "codwoe"), "(default: codwoe for defmod, else ksaa)")
     official = DEFAULT_TRACK.deciding[0].key
     add.choice("--rank-by", [official, *_CROSS_CHECKS], default=official)
     add.choice("--pick", ("last", "best"), "ksaa's upload", default="last")
@@ -143,5 +143,6 @@ def _score(
     outputs = {file.resolve() for file in own}
     found = find_uploads(args.submissions, args.task, tasks, outputs, ids_tell=ids_tell)
     check_writable(own[0].parent)
-    order = args.order if (args.rule, args.pick) == ("ksaa", "last") else "name"
+    rules = {args.rule or tracks[0].rule for tracks in gold.tracks.values()}
+    order = args.order if "ksaa" in rules and args.pick == "last" else "name"
     return one_name_for_each_team(score_uploads(found, gold, partial(in_order, order=order)))

@@ -19,13 +19,13 @@ from codwoe_kit.tracks.common.splits import read_questions
 
 def configure(add: Options) -> None:
     add.path("model MODEL", "a trained model's folder, or its run's")
-    add.path("--input FILE", "glosses: JSON items, lines of text, or a table", required=True)
+    add.path("--input FILE", "JSON items, or glosses as lines of text or a table", required=True)
     add.text("--sheet NAME", "the workbook's sheet, if several have a column gloss")
     add.path("--out SUBMISSION", "a .json file, or the .zip that platforms accept", required=True)
     add.text("--device", "cuda, mps or cpu (default: the best)")
     add.text("--system FOLDER", "the folder of the system.py that trained the model")
     options.add_candidates(add)
-    add.pairs("--set", "choose a translator, for a model that translates; may be repeated")
+    add.pairs("--set", "choose a translator or a beam, for a model that has one; may be repeated")
 
 
 def execute(args: argparse.Namespace) -> None:

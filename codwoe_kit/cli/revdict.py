@@ -1,6 +1,7 @@
 """Train and predict with the official baseline's flags."""
 
 import argparse
+from collections.abc import Mapping
 from pathlib import Path
 
 from codwoe_kit.cli import options
@@ -20,6 +21,7 @@ from codwoe_kit.runs.training import train_model
 from codwoe_kit.scoring.report import as_table
 from codwoe_kit.tracks import DEFAULT_TRACK
 from codwoe_kit.tracks.common.gold import read_gold
+from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.tracks.common.splits import read_questions
 from codwoe_kit.tracks.common.tasks import Task, is_cross_lingual
@@ -28,9 +30,7 @@ _STEPS = {"do_train": "train_file", "do_pred": "test_file", "do_eval": "dev_file
 
 
 def configure(add: Options) -> None:
-    for step, file in _STEPS.items():
-        add.switch(f"--{step}", f"needs --{file}")
-        add.path(f"--{file}")
+    add_steps(add, _STEPS)
     add.text("--target_arch", "(default: electra for KSAA, sgns for CODWOE)", type=str.lower)
     add.path("--save_dir", "holds a model for each target", default="models/revdict-baseline")
     add.path("--pred_file", "for KSAA files, in --save_dir", default="revdict-baseline-preds.json")
@@ -43,19 +43,9 @@ def configure(add: Options) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    files = [vars(args)[file] for step, file in _STEPS.items() if vars(args)[step]]
-    if not files:
-        args.usage_error(f"give at least one of {', '.join(f'--{step}' for step in _STEPS)}")
-    for step, file in _STEPS.items():
-        if vars(args)[step] and not vars(args)[file]:
-            args.usage_error(f"--{step} needs --{file}")
-
-    first, *_ = [peek_items(one_source(file)) for file in files]
-    ksaa = first.ids[0].count(".") == 1
-    trained = [path.parent.name for path in sorted(args.save_dir.glob(f"*/{MANIFEST}"))]
-    choices = list(first.dimensions) if args.do_train else trained
-    usual = "electra" if ksaa else "sgns"
-    target = args.target_arch or (usual if usual in choices or not choices else choices[0])
+    files = files_of_steps(args, _STEPS)
+    ksaa = peek_items(one_source(files[0])).ids[0].count(".") == 1
+    target = args.target_arch or usual_vectors(args, files[0], "electra" if ksaa else "sgns")
     folder = args.save_dir / target
 
     out = args.save_dir / args.pred_file if ksaa else args.pred_file
@@ -78,8 +68,40 @@ def _train(args: argparse.Namespace, target: str, folder: Path) -> None:
         settings["max_tokens"] = str(args.max_len)
     if args.resume_train and args.resume_train.resolve() != args.save_dir.resolve():
         settings["start_from"] = str(args.resume_train / target)
+    train_on_files(args, DEFAULT_TRACK, target, folder, settings)
+
+
+def add_steps(add: Options, steps: Mapping[str, str]) -> None:
+    for step, file in steps.items():
+        add.switch(f"--{step}", f"needs --{file}")
+        add.path(f"--{file}")
+
+
+def files_of_steps(args: argparse.Namespace, steps: Mapping[str, str]) -> list[Path]:
+    """Of those that are asked for."""
+    files = [vars(args)[file] for step, file in steps.items() if vars(args)[step]]
+    if not files:
+        args.usage_error(f"give at least one of {', '.join(f'--{step}' for step in steps)}")
+    for step, file in steps.items():
+        if vars(args)[step] and not vars(args)[file]:
+            args.usage_error(f"--{step} needs --{file}")
+    for file in files:  # a wrong one is refused before any training
+        peek_items(one_source(file))
+    return files
+
+
+def usual_vectors(args: argparse.Namespace, train: Path, usual: str) -> str:
+    """Or others, if the training file or the saved models have none of that name."""
+    trained = [path.parent.name for path in sorted(args.save_dir.glob(f"*/{MANIFEST}"))]
+    choices = list(peek_items(one_source(train)).dimensions) if args.do_train else trained
+    return usual if usual in choices or not choices else choices[0]
+
+
+def train_on_files(
+    args: argparse.Namespace, track: Track, target: str, folder: Path, settings: dict[str, str]
+) -> None:
     train, dev = one_source(args.train_file), args.dev_file and one_source(args.dev_file)
-    task = Task("", peek_items(train).language, DEFAULT_TRACK, is_cross_lingual(train), train, dev)
+    task = Task("", peek_items(train).language, track, is_cross_lingual(train), train, dev)
     recipe = load_recipe(args.recipe, task.subtask, settings | args.set)
     train_model(recipe, read_training(task, [target]), folder, overwrite=args.overwrite)
     log.info(f"The model is in {folder}")

@@ -11,10 +11,9 @@ from codwoe_kit.cli.parsing import Options
 from codwoe_kit.errors import log
 from codwoe_kit.files.teams import UPLOAD
 from codwoe_kit.runs.pipeline import run
-from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.runs.recipes import find_task_and_recipe
 from codwoe_kit.runs.task_data import read_task
 from codwoe_kit.scoring.report import as_table
-from codwoe_kit.tracks.common.tasks import find_task
 
 
 def configure(add: Options) -> None:
@@ -27,8 +26,7 @@ def configure(add: Options) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    task = find_task(args.task, args.lang, args.track)
-    recipe = load_recipe(args.system, task.subtask, args.set)
+    task, recipe = find_task_and_recipe(args.system, args.task, args.lang, args.track, args.set)
     folder = args.out or Path("runs", task.name, recipe.name)
     team_folder = args.team and Path("submissions", args.team, task.name)
     if team_folder and team_folder.resolve() == folder.resolve():
@@ -56,6 +54,8 @@ def execute(args: argparse.Namespace) -> None:
     wording, first = recipe.track.wording, recipe.track.deciding[0]
     print(as_table({recipe.name: result.scores, wording.reference: result.reference}))
     print(f"\nThe {wording.reference} row {wording.reference_does}.")
+    for note in result.reference.notes:
+        print(f"{wording.reference}: {note}")
     if result.note:
         print(f"{recipe.name}: {result.note}")
     print(f"\nUpload: {upload} (answers {splits.items.source})", flush=True)

@@ -5,10 +5,9 @@ import argparse
 from codwoe_kit.cli import options
 from codwoe_kit.cli.parsing import Options
 from codwoe_kit.launch import is_main_process
-from codwoe_kit.runs.recipes import load_recipe
+from codwoe_kit.runs.recipes import find_task_and_recipe
 from codwoe_kit.runs.task_data import read_training
 from codwoe_kit.runs.training import train_model
-from codwoe_kit.tracks.common.tasks import find_task
 
 
 def configure(add: Options) -> None:
@@ -17,8 +16,7 @@ def configure(add: Options) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    task = find_task(args.task, args.lang, args.track)
-    recipe = load_recipe(args.system, task.subtask, args.set)
+    task, recipe = find_task_and_recipe(args.system, args.task, args.lang, args.track, args.set)
     train_model(recipe, read_training(task, args.target), args.out, overwrite=args.overwrite)
     if is_main_process():
         print(args.out)

@@ -13,6 +13,8 @@ NUMBERS = 80_000_000
 RANKED = 1_000
 """The words that one item may rank."""
 WORD_LENGTH = 500
+ANSWER_LENGTH = 4_000
+"""Characters in one text that an upload answers with."""
 
 LINE = 1_000_000
 """Characters in one line of a table, a word list or word vectors."""

@@ -29,8 +29,6 @@ def split_of(path: PurePath) -> str | None:
 
 
 def role_of(path: PurePath) -> str | None:
-    if "defmod" in name_words(path):
-        return None
     split = split_of(path)
     if is_marked_gold(path) and split in ("test", None):
         return "gold"

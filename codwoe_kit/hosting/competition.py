@@ -103,13 +103,15 @@ def _columns(subtasks: Sequence[Subtask]) -> list[dict[str, Any]]:
     columns: list[dict[str, Any]] = []
     for subtask in subtasks:
         track, part, targets = subtask.track, subtask.test.part, subtask.targets
+        every = dict.fromkeys([*track.deciding, *track.default_metrics])
+        metrics = [m for m in every if not m.needs_model and not track.left_out(subtask.test, [m])]
         own = [
             {
-                "title": f"{metric.title} ({part} {target})",
-                "key": f"{metric.key}_{part}_{target}",
+                "title": f"{metric.title} ({track.key_ending(part, target).replace('_', ' ', 1)})",
+                "key": f"{metric.key}_{track.key_ending(part, target)}",
                 "sorting": "asc" if metric.lower_is_better else "desc",
             }
-            for metric in dict.fromkeys([*track.deciding, *track.default_metrics])
+            for metric in metrics
             for target in targets
         ]
         if len(targets) > 1:  # a first column that an upload of any one target fills

@@ -14,10 +14,13 @@ from codwoe_kit.files.output.atomic import write_text
 from codwoe_kit.files.output.ownership import Purpose, all_or_nothing, is_replaceable
 from codwoe_kit.scoring.report import score_rows
 from codwoe_kit.scoring.results import Scores
+from codwoe_kit.tracks import METRICS
 from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.parallel_read import read_files
 from codwoe_kit.tracks.common.score_files import SCORES_FILE, remove_scores, write_scores
 from codwoe_kit.tracks.common.scoring import score_checked
+
+ON_PLATFORM = [key for key, each in METRICS.items() if each.default and not each.needs_model]
 
 _SCORES, _DETAILS = ("scores.json", "scores.txt"), "detailed_results.html"
 _REPORT = """<!doctype html>
@@ -31,7 +34,7 @@ th, td {{ padding: .4rem .8rem; text-align: left; border-bottom: 1px solid #ccc 
 <h1>Scores</h1>
 {tables}
 <p>(-) means that lower is better, and (+) that higher is.
-Teams are ordered by {track.order}. {track.wording.caveat}</p>
+{rules}</p>
 {notes}
 <p>Signature: <code>{signature}</code></p>
 </html>
@@ -49,8 +52,9 @@ def main(argv: Sequence[str]) -> int:
     source, output = map(Path, argv)
     try:
         submission, gold = read_files(source / "res", [source / "ref"])
-        scores = score_checked(submission, gold)
-        report = _report(scores, gold.tracks[submission.files[0].part][0])
+        scores = score_checked(submission, gold, ON_PLATFORM)
+        tracks = (gold.tracks[file.part][0] for file in submission.files)
+        report = _report(scores, list(dict.fromkeys(tracks)))
         with all_or_nothing() as outputs:
             write_text(outputs.draft(output / _DETAILS, _DETAILED_RESULTS), report)
             for name in _SCORES:
@@ -70,14 +74,26 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _report(scores: Scores, track: Track) -> str:
+def _report(scores: Scores, tracks: Sequence[Track]) -> str:
     text = "\n".join(
         f"<table>{''.join(_row(*pair) for pair in row.items())}</table>"
         for _, rows in score_rows({"": scores})
         for row in rows
     )
-    notes = "".join(f"<p>Note: {escape(note)}</p>" for note in scores.notes)
-    return _REPORT.format(track=track, tables=text, notes=notes, signature=escape(scores.signature))
+    notes = "".join(f"<p>Note: {escape(note)}</p>" for note in scores.remarks)
+    rules = " ".join(map(_rules, tracks))
+    return _REPORT.format(rules=rules, tables=text, notes=notes, signature=escape(scores.signature))
+
+
+def _rules(track: Track) -> str:
+    later = (m.title for m in track.metrics if m.needs_model)
+    return " ".join(
+        [
+            f"For {track.wording.answers}, teams are ordered by {track.order}.",
+            *(f"{title} was left out here; the organisers compute it later." for title in later),
+            track.wording.caveat,
+        ]
+    )
 
 
 def _row(title: str, value: str) -> str:

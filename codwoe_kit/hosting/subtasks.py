@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import IO, Any
 
 from codwoe_kit.arabic.word_keys import word_key
@@ -52,7 +52,7 @@ class Subtask:
     def targets(self) -> list[str]:
         return self.track.targets(self.test.dimensions)
 
-    @property
+    @cached_property
     def sample(self) -> Entries:
         """A valid upload for dev, made from train alone."""
         answers = self.track.reference(self.train, len(self.dev))
@@ -102,6 +102,15 @@ class Subtask:
             yield key, meaning, safe_excerpt(value, 80), name in public
 
 
+def _marked(split: Entries, track: Track) -> Entries:
+    """A split that two tracks share gets ids that name this one: en.dev.1 is en.dev.defmod.1."""
+    return replace(split, ids=marked_ids(split.ids, track)) if track.borrows(split) else split
+
+
+def marked_ids(ids: Sequence[str], track: Track) -> list[str]:
+    return [f".{track.subtask}.".join(name.rsplit(".", 1)) for name in ids]
+
+
 def read_subtasks(tasks: Sequence[Task]) -> list[Subtask]:
     subtasks = []
     for task in tasks:
@@ -109,6 +118,7 @@ def read_subtasks(tasks: Sequence[Task]) -> list[Subtask]:
             raise InputError(f"{task.train.name}: a bundle needs dev and the test gold beside it")
         sources = task.train, task.dev, task.gold
         train, dev, test = (read_split(source, (), task.track.public) for source in sources)
+        train, dev = (_marked(split, task.track) for split in (train, dev))
         for public in (train, dev):
             alike = public.language == test.language and track_of(public) is track_of(test)
             if not alike or test.dimensions.items() - public.dimensions.items():

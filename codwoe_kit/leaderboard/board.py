@@ -45,10 +45,13 @@ class Table:
     """Who leads, and whether that is significant."""
     subtask: str = ""
     """The name of its task's folder, if the board has several."""
+    rule: str = "ksaa"
+    left_out: list[str] = field(default_factory=list)
+    """The keys of the track's metrics that no upload has a score on."""
 
     @property
     def rules(self) -> Track:
-        return TRACKS[self.track].ranked_by(self.ranked_by)
+        return TRACKS[self.track].without(self.left_out).ranked_by(self.ranked_by)
 
     @property
     def title(self) -> str:
@@ -74,6 +77,7 @@ class Scored:
 class Board:
     title: str
     rule: str
+    """That of the first table."""
     pick: str
     resample: str
     signature: str
@@ -81,6 +85,8 @@ class Board:
     uploads: list[Scored]
     refused: list[Refusal]
     passed_over: list[Refusal]
+    notes: list[str] = field(default_factory=list)
+    """Why a metric was left out."""
     format_version: int = FORMAT_VERSION
 
     @property

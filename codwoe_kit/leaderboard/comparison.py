@@ -142,7 +142,7 @@ def compare(
         for run in runs:
             with collecting(own):
                 scores = score(run, prepared, metrics=keys)
-                notes += scores.notes
+                notes += scores.remarks
                 for result in scores.results:
                     tables[result.part, result.target][name].append(result)
         problems += [f"{quoted(name)}: {problem}" for problem in own]

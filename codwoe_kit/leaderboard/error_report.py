@@ -72,9 +72,7 @@ def _section(errors: ItemErrors) -> Section:
     shown = [key for key in shown if any(row[key] != "" for row in rows)]
     title = f"The {len(rows)} worst, by {first.item_title or first.title}"
     tables[title] = [{key: _text(row[key]) for key in shown} for row in rows]
-    key = [
-        f"{m.title.capitalize()}: {m.meaning[0].lower()}{m.meaning[1:]}." for m in errors.metrics
-    ]
+    key = [f"{m.capitalised}: {m.meaning[0].lower()}{m.meaning[1:]}." for m in errors.metrics]
     return Section(f"{result.part} / {result.target}", " ".join(key), plots, tables)
 
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from codwoe_kit.errors import safe_excerpt
+from codwoe_kit.errors import in_words, safe_excerpt
 from codwoe_kit.leaderboard.board import Board, Row, Table
 from codwoe_kit.leaderboard.scored_uploads import Refusal
-from codwoe_kit.leaderboard.summary import in_words
 from codwoe_kit.leaderboard.text_tables import BOUGHT, MARK, Cell, Heading, TextTable
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.statistics import ALPHA, RESAMPLES
 from codwoe_kit.tracks import DEFAULT_TRACK
+from codwoe_kit.tracks.common.interface import Track
 
 _MOST_DIGITS = 12
 
@@ -72,7 +72,7 @@ def remarks_of(table: Table) -> list[str]:
 def key_of(table: Table) -> list[str]:
     """What the letters and marks in this table mean."""
     track, rows = table.rules, table.rows
-    later = _titles(track.deciding[1:] or track.deciding).replace(" and ", " or ")
+    later = _titles(track.held_to_reference or track.deciding).replace(" and ", " or ")
     worse = f"{later} is worse than that of the {track.wording.reference} row"
     tested = _titles(track.deciding[: track.tested]).replace(" and ", " or ")
     letters = f"Teams that share a group letter cannot be told apart on {tested}."
@@ -86,18 +86,15 @@ def key_of(table: Table) -> list[str]:
 
 def notes_of(board: Board) -> list[str]:
     first, *others = board.tracks or [DEFAULT_TRACK]
-    if board.rule == "ksaa":
-        notes = [
-            f"Teams are ordered by {first.order}, on their {board.pick} accepted upload for each "
-            "target. Scores are compared unrounded, and equal ones share a place."
-        ]
-    else:
-        notes = [
-            "An upload's place on a metric is the number of uploads at least as good. Teams are "
-            f"ordered by the mean of their best places on {_titles(first.deciding)}, and shown "
-            "with their best score on each."
-        ]
-    notes += [f"For {t.wording.answers}, the metrics are {_titles(t.deciding)}." for t in others]
+    rule_of = {table.track: table.rule for table in board.tables}
+    first_rule = rule_of.get(first.name, board.rule)
+    notes = [_rule_in_words(first, first_rule, board.pick)]
+    for track in others:
+        if (rule := rule_of[track.name]) == first_rule:
+            notes += [f"For {track.wording.answers}, the metrics are {_titles(track.deciding)}."]
+        else:
+            notes += [f"For {track.wording.answers}: {_rule_in_words(track, rule, board.pick)}"]
+    notes += [f"{note}." for note in board.notes]
     if any(table.overall for table in board.tables):
         notes += ["Overall, each team stands with its better target."]
     rows = [row for table in board.tables for row in table.rows]
@@ -110,8 +107,27 @@ def notes_of(board: Board) -> list[str]:
             *(f"The {t.wording.reference} row {t.wording.reference_does}." for t in board.tracks),
         ]
     notes += [track.wording.caveat for track in board.tracks]
-    cut = (f"{row.team}: {row.note}" for row in rows if row.note != short_note(row))
+    cut = (
+        f"{row.team}{f' ({table.language})' * row.reference}: {row.note}"
+        for table in board.tables
+        for row in table.rows
+        if row.note != short_note(row)
+    )
     return [*notes, *dict.fromkeys(f"{note.removesuffix('.')}." for note in cut)]
+
+
+def _rule_in_words(track: Track, rule: str, pick: str) -> str:
+    if rule == "ksaa":
+        return (
+            f"Teams are ordered by {replace(track, rule=rule).order}, on their {pick} accepted "
+            "upload for each target. "
+            "Scores are compared unrounded, and equal ones share a place."
+        )
+    return (
+        "An upload's place on a metric is the number of uploads at least as good. Teams are "
+        f"ordered by the mean of their best places on {_titles(track.deciding)}, and shown "
+        "with their best score on each."
+    )
 
 
 def left_out(board: Board) -> dict[str, list[Refusal]]:

@@ -140,7 +140,7 @@ def _breakdown(
     headings = [*map(Heading, ["subtask", "team", "target"])]
     headings += [Heading(safe_excerpt(group, 20), True, metric.lower_is_better) for group in groups]
     caption = (
-        f"{metric.title.capitalize()} by {_BREAKDOWNS[label]}, with 95% bootstrap intervals. "
+        f"{metric.capitalised} by {_BREAKDOWNS[label]}, with 95% bootstrap intervals. "
         "Each item keeps the value that it has among all the test items."
     )
     return TextTable(headings, rows, caption, ruled)

@@ -142,8 +142,10 @@ def _check_subtasks(path: Path, sample: _Sample, ids: set[str]) -> None:
 
 
 def _task_of(name: str) -> str:
-    language, _, number = name.partition(".")
-    return f"{language}.{number[:9]}" if OWN_ID.fullmatch(name) else language
+    start, _, number = name.rpartition(".")
+    if OWN_ID.fullmatch(name):
+        return f"{start}.{number[:9]}"
+    return name.partition(".")[0] + ".defmod" * (".defmod." in name)
 
 
 def _sample(uploads: Sequence[PlatformUpload]) -> _Sample:

@@ -100,13 +100,14 @@ def _signature(board: Board, quote: str = "") -> list[str]:
 
 def _write_csv(board: Board, path: Path) -> None:
     first, *others = board.tracks or [DEFAULT_TRACK]
+    by_places = "codwoe" in (board.rule, *(table.rule for table in board.tables))
 
     def scores_of(track: Track) -> list[str]:
         keys = [m.key + end for m in track.board_metrics for end in ("", "_low", "_high")]
-        return keys + [f"{m.key}_place" for m in track.deciding if board.rule == "codwoe"]
+        return keys + [f"{m.key}_place" for m in track.deciding if by_places]
 
     header = ["table", "language", "target", "place", "team", "upload", *scores_of(first)]
-    header += ["mean_place"] if board.rule == "codwoe" else []
+    header += ["mean_place"] if by_places else []
     header += ["groups", "worse_than_mean", "reason", "signature", "note"]
     header += [key for track in others for key in scores_of(track)]
     records = ({**record, "signature": board.signature} for record in _records(board))

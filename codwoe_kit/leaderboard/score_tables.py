@@ -19,7 +19,7 @@ from codwoe_kit.tracks import METRICS, TRACKS
 _TEAM = ("team", "team name", "user", "username", "participant")
 _UPLOAD = ("upload", "filename", "file", "submission")
 _KEY = ("language", "lang", "target")
-_NAMES = {word_key(name): m for m in METRICS.values() for name in (m.key, m.title)}
+_NAMES = {word_key(name): m for m in METRICS.values() for name in (m.key, m.title, *m.aliases)}
 _METRIC = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(_NAMES, key=len, reverse=True)))})\b")
 _NOT_A_SCORE = re.compile(rf"\b(?:(?:best|common) {_METRIC.pattern}|place|low|high)\b")
 _RANK = _NAMES["rank"]
@@ -104,7 +104,7 @@ def _score_columns(path: Path, rows: Sequence[SheetRow]) -> _Columns:
     header = list(rows[0].cells)
     columns = {name: found for name in header if (found := _meaning(name, "target" in header))}
     ranks = [name for name, (metric, _) in columns.items() if metric == _RANK]
-    leading = {name for name, (m, key) in columns.items() if m == TRACKS[key.track].deciding[0]}
+    leading = {name for name, (m, key) in columns.items() if m in _leading(key.track)}
     if not leading:
         raise InputError(
             f"{path}: no column of ranks, such as rnk_ar_sgns, 'EN rank' or rank "
@@ -127,6 +127,12 @@ def _score_columns(path: Path, rows: Sequence[SheetRow]) -> _Columns:
     if len(set(columns.values())) < len(columns):
         raise InputError(f"{path}: two columns hold the same score; export one task at a time")
     return columns
+
+
+def _leading(track: str) -> Sequence[Metric]:
+    """A table needs one of these: the deciding metrics, up to the first that cannot be left out."""
+    deciding = TRACKS[track].deciding
+    return deciding[: 1 + [metric.optional for metric in deciding].index(False)]
 
 
 def _filled(rows: Sequence[SheetRow], column: str) -> list[str]:

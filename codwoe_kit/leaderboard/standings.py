@@ -7,6 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
+from codwoe_kit.errors import in_words
 from codwoe_kit.leaderboard import rules
 from codwoe_kit.leaderboard.board import Board, Row, Scored, Table
 from codwoe_kit.leaderboard.rules import Standing
@@ -15,7 +16,7 @@ from codwoe_kit.leaderboard.summary import who_leads, who_would_lead
 from codwoe_kit.scoring import statistics
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats, Rows
-from codwoe_kit.tracks import METRICS, TRACKS
+from codwoe_kit.tracks import DEFAULT_TRACK, METRICS, TRACKS
 
 _ROUNDING = 1e-6
 """An upload of the reference itself, saved in float32, is not worse than it."""
@@ -23,7 +24,8 @@ _ROUNDING = 1e-6
 
 @dataclass(frozen=True)
 class Method:
-    rule: str = "ksaa"
+    rule: str | None = None
+    """By default, each track's own."""
     pick: str = "last"
     resample: str = "words"
     rank_by: str | None = None
@@ -31,7 +33,7 @@ class Method:
 
 
 def make_board(
-    source: ScoredUploads, method: Method, title: str, subtasks: Mapping[str, str]
+    source: ScoredUploads, chosen: Method, title: str, subtasks: Mapping[str, str]
 ) -> Board:
     """`subtasks` has a name for each language or subtask."""
     tables, uploads = [], []
@@ -39,8 +41,12 @@ def make_board(
     unscored = set(source.unscored) - {entry.team for entry in source.entries}
     unplaced = [Row(None, team, "", "", {}, note="no scores") for team in sorted(unscored)]
     keys = sorted({each.key for each in source.entries}, key=_in_order_of_tracks)
-    for (_, name), alike in groupby(keys, lambda key: (key.language, key.track)):
-        track, own_tables = TRACKS[name].ranked_by(method.rank_by), []
+    for (_, name), group in groupby(keys, lambda key: (key.language, key.track)):
+        alike, own_tables = list(group), []
+        scored = {key for entry in source.entries if entry.key in alike for key in entry.scores}
+        left_out = [m.key for m in TRACKS[name].metrics if m.optional and m.key not in scored]
+        track = TRACKS[name].without(left_out).ranked_by(chosen.rank_by)
+        method = replace(chosen, rule=chosen.rule or track.rule)
         rows_of: dict[TeamScore, Row] = {}
         for key in alike:
             entries = [replace(entry, track=track) for entry in source.entries if entry.key == key]
@@ -63,16 +69,18 @@ def make_board(
             overall = _table(standings, rows, list(rows_of), source, by_better_target)
             tables.append(replace(overall, target="", overall=True))
         tables += own_tables
+    used = [table.rule for table in tables] or [chosen.rule or DEFAULT_TRACK.rule]
     return Board(
         title,
-        method.rule,
-        method.pick if method.rule == "ksaa" else "best",
-        method.resample,
+        used[0],
+        chosen.pick if "ksaa" in used else "best",
+        chosen.resample,
         source.signature,
         [replace(t, rows=t.rows + unplaced, subtask=subtasks.get(t.language, "")) for t in tables],
         uploads,
         source.refused,
         sorted(_joined(superseded) + source.passed_over, key=lambda each: not each.team),
+        list(source.notes),
     )
 
 
@@ -125,13 +133,14 @@ def _rows(standings: list[Standing], source: ScoredUploads, method: Method) -> l
         [METRICS[metric].aggregate for metric, _ in pairs],
         clusters_of(key, source, method.resample),
     )
-    bounds, later = iter(statistics.intervals(resampled).tolist()), track.deciding[1:]
+    bounds, later = iter(statistics.intervals(resampled).tolist()), track.held_to_reference
     return [
         replace(
             _row(each),
             intervals={metric: next(bounds) for metric in each.entries},
             worse_than_mean=[m.key for m in later if _worse(each.entries[m.key], reference, m)],
-            rank_bought=any(
+            rank_bought=track.rule == "ksaa"
+            and any(
                 _worse(each.lead, reference, metric)
                 for metric in later
                 if each.entries[metric.key] is not each.lead
@@ -160,7 +169,12 @@ def _table(
     if (check := track.cross_check) and all(check.key in entry.scores for entry in entries):
         checked = [replace(entry, track=track.ranked_by(check.key)) for entry in entries]
         summary += who_would_lead(standings, _standings(checked, method), check)
-    return Table(*key, track.deciding[0].key, rows, p_values=p_values, summary=summary)
+    whole = TRACKS[track.name]
+    left_out = [metric for metric in whole.metrics if metric not in track.metrics]
+    if lacking := [metric.title for metric in left_out if metric in whole.deciding]:
+        summary += f" Without {in_words(lacking)}, this is not the official order."
+    table = Table(*key, track.deciding[0].key, rows, p_values=p_values, summary=summary)
+    return replace(table, rule=method.rule or track.rule, left_out=[m.key for m in left_out])
 
 
 def _p_values(standings: Sequence[Standing], clusters: Rows) -> Floats:

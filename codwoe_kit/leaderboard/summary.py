@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from codwoe_kit.errors import in_words
 from codwoe_kit.leaderboard.rules import Standing
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.statistics import ALPHA
@@ -46,11 +47,6 @@ def who_would_lead(actual: Sequence[Standing], checked: Sequence[Standing], metr
         level = [each for each in then if each.team not in {leader.team for leader in now}]
         return f" On {metric.title}, it is level with {_names(level)}." if level else ""
     return f" Ordered by {metric.title}, {_names(then)} would lead instead."
-
-
-def in_words(names: Sequence[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _names(standings: Sequence[Standing]) -> str:

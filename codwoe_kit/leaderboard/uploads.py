@@ -24,7 +24,8 @@ from codwoe_kit.scoring.parallel import forked
 from codwoe_kit.scoring.results import Scores
 from codwoe_kit.tracks import TRACKS
 from codwoe_kit.tracks.common.gold import LABELS, Gold
-from codwoe_kit.tracks.common.scoring import score, score_reference
+from codwoe_kit.tracks.common.references import score_reference
+from codwoe_kit.tracks.common.scoring import score
 from codwoe_kit.tracks.common.uploads import UNANSWERED
 
 InOrder = Callable[[Mapping[Any, Scores]], Iterable[tuple[HandedIn, str]]]
@@ -36,7 +37,9 @@ _BOARD_METRICS = [metric.key for track in TRACKS.values() for metric in track.bo
 
 def score_uploads(found: FoundUploads, gold: Gold, in_order: InOrder) -> ScoredUploads:
     gold.prepare()
-    references = _references(gold)  # prepares all that the workers share
+    # These prepare all that forked workers share.
+    keys = [key for key in _keys(gold) if not TRACKS[key.track].best_constant]
+    references = _references(gold, keys)
     accepted: dict[HandedIn, Scores] = {}
     refused, passed_over = list(found.refused), list(found.passed_over)
     remarks: dict[HandedIn, list[str]] = {}
@@ -65,22 +68,43 @@ def score_uploads(found: FoundUploads, gold: Gold, in_order: InOrder) -> ScoredU
         for file, why_later in in_order(accepted)
         for entry in _entries(file.team_name, file.name, accepted[file], gold)
     ]
-    played = {entry.key for entry in entries} or set(references)
+    played = {entry.key for entry in entries}
+    references |= _references(gold, played - references.keys())
+    played = played or set(_keys(gold))
     signature = gold.signature({key.language for key in played}, {TRACKS[k.track] for k in played})
     clusters = {key: gold.resampling_clusters(key.language, key.target) for key in played}
     labels = {part: each.only(LABELS).texts for part, each in gold.entries.items()}
-    return ScoredUploads(entries, refused, passed_over, signature, references, clusters, labels)
+    notes = list(dict.fromkeys(why for each in accepted.values() for why in each.left_out.values()))
+    known = signature, references, clusters, labels
+    return ScoredUploads(entries, refused, passed_over, *known, notes=notes)
 
 
-def _references(gold: Gold) -> dict[BoardKey, TeamScore]:
-    found: dict[BoardKey, TeamScore] = {}
-    for part, tracks in gold.tracks.items():
-        for track in tracks:
-            scores = score_reference(gold, part, track, track.board_metrics)
-            found |= {
-                each.key: each for each in _entries(track.wording.reference, "", scores, gold)
-            }
+def _keys(gold: Gold) -> list[BoardKey]:
+    return [
+        BoardKey(part, target, track.name)
+        for part, tracks in gold.tracks.items()
+        for track in tracks
+        for target in track.targets(gold.entries[part].dimensions)
+    ]
+
+
+def _references(gold: Gold, keys: Iterable[BoardKey]) -> dict[BoardKey, TeamScore]:
+    found = {}
+    for key in keys:
+        track = TRACKS[key.track]
+        scores = score_reference(gold, key.language, track, track.board_metrics, [key.target])
+        (entry,) = _entries(track.wording.reference, "", scores, gold)
+        found[key] = replace(entry, note="; ".join(scores.notes))
     return found
+
+
+def _runs_a_model(gold: Gold) -> bool:
+    """It takes every core by itself, and each worker would load it and encode the gold anew."""
+    return any(
+        metric.needs_model and not track.left_out(gold.entries[part], [metric])
+        for part, (track, *_) in gold.tracks.items()
+        for metric in track.metrics
+    )
 
 
 def _entries(team: str, upload: str, scores: Scores, gold: Gold) -> Iterator[TeamScore]:
@@ -93,7 +117,7 @@ def _entries(team: str, upload: str, scores: Scores, gold: Gold) -> Iterator[Tea
 def _outcomes(files: Sequence[HandedIn], gold: Gold) -> list[Scores | str]:
     """Large ones in forked workers, which share the prepared gold and take one core each."""
     workers = min(cores := cores_to_fork_on(), len(files), _MAX_WORKERS)
-    if sum(file.size for file in files) <= 2**24 or workers < 2:
+    if sum(file.size for file in files) <= 2**24 or workers < 2 or _runs_a_model(gold):
         return [_outcome(file, gold) for file in files]
     by_size = sorted(range(len(files)), key=lambda number: -files[number].size)
 
@@ -119,4 +143,4 @@ def _outcome(file: HandedIn, gold: Gold) -> Scores | str:
     except InputError as error:
         return "; ".join(error.problems).replace(shown, file.name)
     notes = [n.replace(shown, file.name) for n in scores.notes if not n.startswith(UNANSWERED)]
-    return Scores(scores.results, scores.signature, notes)
+    return Scores(scores.results, scores.signature, notes, scores.left_out)

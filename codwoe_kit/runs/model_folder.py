@@ -9,7 +9,7 @@ import numpy as np
 
 from codwoe_kit.errors import InputError, listed, quoted
 from codwoe_kit.files.candidates import CANDIDATES_FILE, read_candidates
-from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.manifests import MANIFEST, Manifest, finished_manifest
 from codwoe_kit.files.sources import one_source
 from codwoe_kit.files.teams import SYSTEM
@@ -22,8 +22,6 @@ from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.run_folders import MODEL
 from codwoe_kit.tracks.common.uploads import Expected, check_upload
 from codwoe_kit.tracks.common.uploads_in_memory import upload_in_memory
-
-"""The model's folder in a run's."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,9 @@ class TrainedModel:
                 f"{items.source}: its ids are for the language '{items.language}', "
                 f"but the model is for {quoted(language)}"
             )
+        for key, length in dimensions.items() if VECTORS in self.track.public else ():
+            if items.dimensions.get(key) != length:
+                raise InputError(f"{items.source}: the model needs '{key}', of {length} numbers")
         found = self.predictor(*self.track.questions(items))
         targets = self.track.targets(dimensions)
         if not isinstance(found, Mapping) or set(targets) - set(found):

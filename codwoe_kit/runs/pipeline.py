@@ -22,8 +22,9 @@ from codwoe_kit.runs.training import holds_model, trained
 from codwoe_kit.scoring.report import as_json
 from codwoe_kit.scoring.results import Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
+from codwoe_kit.tracks.common.references import score_reference
 from codwoe_kit.tracks.common.run_folders import DEV_PREDICTIONS, MODEL, PREDICTIONS_FILE
-from codwoe_kit.tracks.common.scoring import score, score_reference
+from codwoe_kit.tracks.common.scoring import score
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def run(
     """
     task, dev, gold, track = splits.task, splits.dev, splits.gold, recipe.track
     # Refuse now what scoring or writing would refuse after the training.
-    recipe.check_fits(truth := gold.entries[task.language])
+    recipe.check_fits(truth := gold.entries[task.language], as_gold=True)
     if vocabulary:
         truth.every_headword("to score words")
     if vocabulary and not track.candidates:
@@ -93,9 +94,8 @@ def run(
         scores = score(scored, gold, vocabulary=vocabulary)
         beside = score(on_dev, dev, vocabulary=vocabulary) if on_dev and task.gold else None
         del model  # Windows cannot move the files that it maps
-        floor = score_reference(
-            gold, task.language, track, track.default_metrics, predicted.columns
-        )
+        known, metrics = dev if dev and task.gold else splits.train, track.default_metrics
+        floor = score_reference(gold, task.language, track, metrics, predicted.columns, known)
         result = Run("test" if task.gold else "dev", scores, floor, recipe.note_on(task), beside)
         made_from = {"inputs": _stamp(splits, place, candidates), "read": describe_code(recipe)}
         write_json(outputs.draft(folder / SCORES, _RUN_OUTPUT), result.as_json() | made_from)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, cast
 
 from codwoe_kit.arabic.word_keys import distinct_words
-from codwoe_kit.errors import InputError
+from codwoe_kit.errors import InputError, listed
 from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files.display import html_table
-from codwoe_kit.files.items.array_like import WithIds, is_pandas
-from codwoe_kit.files.items.entries import VECTORS, Entries
+from codwoe_kit.files.items.array_like import WithIds, as_plain, is_pandas
+from codwoe_kit.files.items.entries import VECTORS, Entries, checked_entries
+from codwoe_kit.files.items.in_memory import items_from_plain
 from codwoe_kit.files.items.unchecked import ID
 from codwoe_kit.files.sources import PathLike, as_path
 from codwoe_kit.files.spreadsheets.word_lists import read_word_list
@@ -32,11 +33,11 @@ class Model:
         self.dimensions = dict(trained.manifest.dimensions)
         self.targets = trained.track.targets(self.dimensions)
 
-    def predict(self, glosses: str | Iterable[str] | Entries) -> dict[str, Any]:
+    def predict(self, glosses: str | Iterable[Any] | Entries) -> dict[str, Any]:
         """`{target: matrix}` with a row for each gloss, or `{"words": lists}`, best word first.
 
         `glosses` is one text, a list, array or Series of texts, a DataFrame with a column `gloss`,
-        or a split.
+        or a split. A definition model takes a split or vectors, and gives `{"gloss": texts}`.
         """
         with naming_missing_extra(), restoring_settings():
             answers = WithIds(self._trained.predict(self._questions(glosses)).columns)
@@ -54,6 +55,8 @@ class Model:
                 f"{glosses}: is a file; pass its lines as a list, or use `codwoe predict --input`"
             )
 
+        if not isinstance(glosses, Entries) and list(track.public) == [VECTORS]:
+            return self._vectors(glosses)
         if not isinstance(glosses, Entries):
             self._trained.check_reads_glosses("glosses", "pass a split, as load_split returns it")
             return numbered_glosses("glosses", as_texts(glosses, "glosses", GLOSS), self.language)
@@ -65,6 +68,17 @@ class Model:
                 f"{source}: holds no {track.wording.questions}; pass a split that has them"
             )
         return items
+
+    def _vectors(self, given: object) -> Entries:
+        def only_name(_: object) -> str:
+            name, *others = self.dimensions
+            if others:
+                raise InputError(f"vectors: pass a matrix under each of {listed(self.dimensions)}")
+            return name
+
+        plain = as_plain("vectors", given, only_name)
+        items = items_from_plain("vectors", plain, (), self.language)
+        return checked_entries(items, items.dimensions, [VECTORS])
 
     def __repr__(self) -> str:
         about = f"system={self.system!r}, language={self.language!r}"

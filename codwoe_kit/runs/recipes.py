@@ -15,7 +15,7 @@ from codwoe_kit.systems import BUILT_IN, System, import_system
 from codwoe_kit.systems.parts.settings import SystemSettings, declared_by, make_settings
 from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS, scoring_tracks, track_of
 from codwoe_kit.tracks.common.interface import Track
-from codwoe_kit.tracks.common.tasks import SUBTASKS, Task
+from codwoe_kit.tracks.common.tasks import SUBTASKS, Task, find_task, find_tasks
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,16 @@ class Recipe:
         remark = self.declared.remark(self.settings, task.cross_lingual)
         return "; ".join(filter(None, [self.note, remark]))
 
-    def check_fits(self, split: Entries) -> None:
-        if self.track not in scoring_tracks(split):
-            fault = self.track.gold_fault(split) or f"is of the track '{track_of(split).name}'"
+    def check_fits(self, split: Entries, *, as_gold: bool = False) -> None:
+        """It can learn from any track's split that holds its answers."""
+        fault = self.track.gold_fault(split)
+        if as_gold and not fault and self.track not in scoring_tracks(split):
+            fault = f"is of the track '{track_of(split).name}'"
+        if fault:
             answers = self.track.wording.answers
-            raise InputError(f"{split.source}: {fault}, and {self.name} predicts {answers}")
+            own = self.track.subtask != DEFAULT_TRACK.subtask
+            advice = f"; it needs a task of --track {self.track.subtask}" if own else ""
+            raise InputError(f"{split.source}: {fault}, and {self.name} predicts {answers}{advice}")
 
 
 def predicted_track(settings: Any) -> Track:
@@ -102,3 +107,14 @@ def load_recipe(
 
 def has_own_code(folder: Path) -> bool:
     return (folder / SYSTEM).is_file()
+
+
+def find_task_and_recipe(
+    name: str, folder: Path, language: str | None, subtask: str | None, overrides: Mapping[str, str]
+) -> tuple[Task, Recipe]:
+    """In a folder with the tasks of several tracks, the system tells which is meant."""
+    kinds = {task.track.subtask for task in find_tasks(folder, language, subtask, quiet=True)}
+    if len(kinds) > 1 and (own := load_recipe(name, overrides=overrides).track.subtask) in kinds:
+        subtask = own
+    task = find_task(folder, language, subtask)
+    return task, load_recipe(name, task.subtask, overrides)

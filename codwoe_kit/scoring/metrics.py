@@ -30,10 +30,20 @@ class Metric:
     """Printed scores have a table for each."""
     item_title: str = ""
     """What one item's value is called, if a table of errors should show it."""
+    aliases: tuple[str, ...] = ()
+    """Its further names in a table of scores."""
+    optional: bool = False
+    """Its track's `why_left_out` says whether it can be computed."""
+    needs_model: bool = False
+    """A platform's image cannot compute it, nor can a forked worker."""
 
     @property
     def directed_title(self) -> str:
         return f"{self.title} ({'-' if self.lower_is_better else '+'})"
+
+    @property
+    def capitalised(self) -> str:
+        return self.title[0].upper() + self.title[1:]
 
     def cost(self, score: float) -> float:
         """Lower is better."""

@@ -20,7 +20,7 @@ def as_table(scores: Mapping[str, Scores], by: Sequence[str] = ()) -> str:
         for systems, title in parts
         for heading, rows in score_rows(systems, title)
     ]
-    return "\n\n".join([*texts, f"signature: {first.signature}"])
+    return "\n\n".join([*texts, *first.left_out.values(), f"signature: {first.signature}"])
 
 
 def plain_table(rows: TextRows, labels: Collection[str]) -> str:
@@ -49,6 +49,7 @@ def score_rows(scores: Mapping[str, Scores], title: str = "") -> Iterator[tuple[
 def as_json(scores: Scores, by: Sequence[str] = ()) -> dict[str, object]:
     report = {"format_version": FORMAT_VERSION, "signature": scores.signature, "scores": {**scores}}
     parts = {label: {k: _part(each) for k, each in scores.by(label).items()} for label in by}
+    report |= {"left_out": scores.left_out} if scores.left_out else {}
     return report | ({"by": parts} if by else {})
 
 

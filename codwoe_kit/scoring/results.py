@@ -31,6 +31,8 @@ class Result:
     metrics: Sequence[Metric]
     part: str
     """The language, with the subtask if the gold has several in that language: ar-clrd."""
+    key_ending: str
+    """What follows the metric in its keys: ar_sgns."""
 
     @property
     def means(self) -> dict[str, float]:
@@ -96,15 +98,27 @@ class Result:
 class Scores(Mapping[str, float]):
     """Maps the official score keys, such as `rnk_ar_sgns`, to their values."""
 
-    def __init__(self, results: Sequence[Result], signature: str, notes: Sequence[str]) -> None:
+    def __init__(
+        self,
+        results: Sequence[Result],
+        signature: str,
+        notes: Sequence[str],
+        left_out: Mapping[str, str] | None = None,
+    ) -> None:
         self.results = results
         self.signature = signature
         self.notes = notes
+        self.left_out = dict(left_out or {})
+        """For each metric that could not be computed, a sentence that says why."""
         self._values = {
-            f"{metric}_{result.part}_{result.target}": value
+            f"{metric}_{result.key_ending}": value
             for result in results
             for metric, value in result.means.items()
         }
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.notes, *self.left_out.values()]
 
     def by(self, label: str) -> dict[str, "Scores"]:
         groups: dict[str, list[Result]] = {}
@@ -115,7 +129,8 @@ class Scores(Mapping[str, float]):
 
     def __getitem__(self, key: str) -> float:
         if key not in self._values:
-            raise KeyError(f"{key}; the keys are {listed(self._values)}")
+            reasons = (why for metric, why in self.left_out.items() if str(key).startswith(metric))
+            raise KeyError(f"{key}; {next(reasons, f'the keys are {listed(self._values)}')}")
         return self._values[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -126,7 +141,7 @@ class Scores(Mapping[str, float]):
 
     def __repr__(self) -> str:
         values = ", ".join(f"{key}={value:.4g}" for key, value in self.items())
-        return "\nnote: ".join([f"Scores({values})", *self.notes])
+        return "\nnote: ".join([f"Scores({values})", *self.remarks])
 
     def _repr_html_(self) -> str:
         rows = []
@@ -135,7 +150,7 @@ class Scores(Mapping[str, float]):
             for heading, metric in {metric.heading: metric for metric in result.metrics}.items():
                 count = {"items": f"{len(result.counted(metric)):,}"}
                 rows.append(about | count | result.cells(heading))
-        return html_table(rows, " ".join(["Lower is better under (-).", *self.notes]))
+        return html_table(rows, " ".join(["Lower is better under (-).", *self.remarks]))
 
     def to_pandas(self) -> "DataFrame":
         """A row for each item and target, and a column for each metric's key."""

@@ -14,7 +14,7 @@ from codwoe_kit.systems import Predictor
 from codwoe_kit.systems.parts.evaluation import on_dev
 from codwoe_kit.systems.parts.settings import NetworkSettings
 from codwoe_kit.systems.parts.token_vocabulary import TokenVocabulary, load_token_vocabulary
-from codwoe_kit.systems.parts.transformer_network import Network
+from codwoe_kit.systems.parts.transformer_network import Network, boosting_embeddings
 from codwoe_kit.training.batching import Inputs
 from codwoe_kit.training.checkpoints import Progress, Tensors
 from codwoe_kit.training.hardware import pick_device
@@ -54,8 +54,6 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
 
     def learn(target: str, checkpoint: Path) -> Progress:
         network = _untrained(vocabulary, inputs, train.vectors[target], target, settings)
-        others = [p for name, p in network.named_parameters() if name != "embedding.weight"]
-        boosted = settings.learning_rate * settings.embedding_boost
         progress = fit(
             network,
             Examples(inputs, {target: train.vectors[target]}),
@@ -63,7 +61,7 @@ def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path)
             settings,
             checkpoint=checkpoint,
             label=target,
-            groups=[{"params": others}, {"params": [network.embedding.weight], "lr": boosted}],
+            groups=boosting_embeddings(network, settings.learning_rate * settings.embedding_boost),
         )
         if is_main_process():
             vocabulary.save(folder)

@@ -21,5 +21,12 @@ def track_of(split: Entries) -> Track:
 def scoring_tracks(gold: Entries) -> list[Track]:
     """The tracks whose answers it can score, its own first. There are none if it is no gold."""
     own = track_of(gold)
-    usable = [track for track in (own, *own.also_scores) if not track.gold_fault(gold)]
+    others = [*own.also_scores, *(t for t in TRACKS.values() if t is not own and t.borrows(gold))]
+    usable = [track for track in (own, *others) if not track.gold_fault(gold)]
     return usable if own in usable else []
+
+
+def kind_of(file: Entries) -> tuple[str, str]:
+    """Its language, and its track's name if that needs no subtask to keep its score keys apart."""
+    track = track_of(file)
+    return file.language, "" if track.keys_name_target else track.name

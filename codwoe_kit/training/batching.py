@@ -32,6 +32,9 @@ class TokenInputs:
     def distinct(self) -> torch.Tensor:
         return torch.from_numpy(np.unique(self._tokens))
 
+    def counts(self, words: int) -> torch.Tensor:
+        return torch.from_numpy(np.bincount(self._tokens, minlength=words))
+
     def batch(self, rows: Rows) -> torch.Tensor:
         lengths = self.lengths[rows, None]
         steps = np.arange(lengths.max())

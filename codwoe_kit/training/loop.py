@@ -54,13 +54,16 @@ class Evaluation:
 class _Objective(nn.Module):
     """What accelerate wraps, so that the network itself goes on predicting in float32."""
 
-    def __init__(self, network: nn.Module, loss: Loss) -> None:
+    def __init__(self, network: nn.Module, loss: Loss | None) -> None:
         super().__init__()
         self.network = network
         self.loss = loss
 
     def forward(self, inputs: Tensor, targets: Tensor) -> Tensor:
-        return self.loss(self.network(inputs).float(), targets)
+        if self.loss:
+            return self.loss(self.network(inputs).float(), targets)
+        own: Tensor = self.network(inputs, targets)
+        return own
 
 
 def fit(
@@ -72,13 +75,14 @@ def fit(
     checkpoint: Path,
     label: str,
     groups: Iterable[dict[str, Any]] | None = None,
-    loss: Loss = nn.functional.mse_loss,
+    loss: Loss | None = nn.functional.mse_loss,
     before_epoch: Callable[[int], None] | None = None,
 ) -> Progress:
     """Train, going on from `checkpoint` if it exists, and leave the best weights in `network`.
 
-    `groups` are the optimiser's parameter groups. Each epoch is seeded by its number, so a run
-    that was killed and resumed ends with the same weights as one that was left alone.
+    `groups` are the optimiser's parameter groups. With no `loss`, the network is given the vectors
+    too, and returns the loss itself. Each epoch is seeded by its number, so a run that was killed
+    and resumed ends with the same weights as one that was left alone.
     """
     # Weights, the best weights and the optimiser's two moments; twice while one replaces another.
     size = 4 * sum(each.nbytes for each in network.parameters())

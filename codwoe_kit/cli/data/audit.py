@@ -10,7 +10,7 @@ from codwoe_kit.cli import options
 from codwoe_kit.cli.parsing import Options
 from codwoe_kit.errors import listed, safe_excerpt
 from codwoe_kit.scoring.report import plain_table
-from codwoe_kit.tracks.common.tasks import find_task
+from codwoe_kit.tracks.common.tasks import find_tasks
 
 if TYPE_CHECKING:
     from codwoe_kit.building.audit import Audit, Finding
@@ -29,10 +29,11 @@ def execute(args: argparse.Namespace) -> None:
     from codwoe_kit.building.audit import audit_splits
     from codwoe_kit.building.subtasks import find_overlaps, read_splits
 
-    names = list(map(str, args.tasks))
-    if len({folder.resolve() for folder in args.tasks}) < len(names):
+    if len({folder.resolve() for folder in args.tasks}) < len(args.tasks):
         args.usage_error("a task is given twice")
-    tasks = [find_task(folder, args.lang, args.track) for folder in args.tasks]
+    found = {folder: find_tasks(folder, args.lang, args.track) for folder in args.tasks}
+    tasks = [task for own in found.values() for task in own]
+    names = [t.name if own[1:] else str(folder) for folder, own in found.items() for t in own]
     splits = [read_splits(task) for task in tasks]
     audits = dict(zip(names, map(audit_splits, tasks, splits), strict=True))
     if len(tasks) == 1:

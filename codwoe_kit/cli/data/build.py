@@ -30,6 +30,8 @@ def configure(add: Options) -> None:
     add.path("--out TASK", required=True)
     add.text("--lang", "the headwords' language", type=data_options.language)
     add.switch("--words-only", "no target vectors: a task of ranking words")
+    tracks = "gloss to vector, vector to gloss, or a task for each (default: rd)"
+    add.choice("--track", ("rd", "defmod", "both"), tracks, default="rd")
     dictionary = add.group("dictionary")
     data_options.add_dictionary(dictionary, required=False)
     dictionary.many("--keep-column NAME", "copy it to all files but test.json; may be repeated")
@@ -76,6 +78,9 @@ def execute(args: argparse.Namespace) -> None:
         plan = _plan(args, cache)
         plan = replace(plan, encoder=encoder, paper_splits=args.paper_splits, keep_out=keep_out)
         plan = replace(plan, split_like=earlier, keep_columns=args.keep_column)
+        plan = replace(
+            plan, reverse_dictionary=args.track != "defmod", definitions=args.track != "rd"
+        )
         summary = build_task(plan, args.out, cache)
     print(json.dumps(asdict(summary), indent=1) if args.json else _describe(summary, args))
 
@@ -92,6 +97,8 @@ def _check_usage(args: argparse.Namespace) -> None:
             "give --vectors, --corpus or --encoder, or else --words-only",
         ),
         (args.preset and args.words_only, "starter has vectors; use --dictionary arramooz"),
+        (args.words_only and args.track != "rd", "definition modelling needs vectors"),
+        (args.paper_splits and args.track == "both", "--paper-splits is for one track"),
         (args.vectors and args.corpus, "give either --vectors or --corpus"),
         (args.ngram_vectors and not args.vectors, "--ngram-vectors needs --vectors"),
         (args.paper_splits and args.split_like, "give either --paper-splits or --split-like"),
@@ -138,16 +145,21 @@ def _plan(args: argparse.Namespace, cache: BuildCache) -> "TaskPlan":
 
 
 def _describe(summary: "Summary", args: argparse.Namespace) -> str:
+    from codwoe_kit.building.builder import subfolder
     from codwoe_kit.building.saving import REJECTED
 
     lines = [f"{args.out}: " + ", ".join(f"{n:,} {split}" for split, n in summary.items.items())]
     targets = ", ".join(f"{name} ({n})" for name, n in summary.targets.items())
-    lines += [f"targets: {targets or f'the words alone, all listed in {CANDIDATES_FILE}'}"]
+    if args.track == "both":
+        lines += [f"tasks: {subfolder(args.out, 'rd')} and {subfolder(args.out, 'defmod')}"]
+    kind = "targets" if args.track == "rd" else "vectors"
+    lines += [f"{kind}: {targets or f'the words alone, all listed in {CANDIDATES_FILE}'}"]
     if summary.steps:
         lines += [f"sgns vectors by step (stemmers: {', '.join(summary.stemmers) or 'none'}):"]
         lines += [f"{count:9,}  {step}" for step, count in summary.steps.items()]
     if summary.rejected:
-        lines += [f"left out, and listed in {args.out / REJECTED}:"]
+        folder = subfolder(args.out, "rd") if args.track == "both" else args.out
+        lines += [f"left out, and listed in {folder / REJECTED}:"]
         lines += [f"{count:9,}  {reason}" for reason, count in summary.rejected.items()]
     if summary.dropped_columns:
         lines += [

@@ -43,6 +43,8 @@ class UncheckedItems:
     problems: Problems = field(default_factory=Problems)
     language: str = ""
     numbers: int = 0
+    longest: int | None = None
+    """Texts are cut to this length."""
 
     def label(self, row: int) -> str:
         return safe_excerpt(self.ids[row]) or f"item {row + 1}"
@@ -77,7 +79,7 @@ class UncheckedItems:
         return None
 
     def add_text(self, row: int, key: str, value: Any) -> None:
-        self.texts[key].append(value if isinstance(value, str) else None)
+        self.texts[key].append(value[: self.longest] if isinstance(value, str) else None)
         if isinstance(value, list | tuple | memoryview) and all(isinstance(w, str) for w in value):
             kept = [sys.intern(str(text)) for text in value[: limits.RANKED + 1]]
             self.lists.setdefault(key, {})[row] = kept
@@ -93,7 +95,8 @@ def read_unchecked(source: Source, texts: Collection[str] = (), spent: int = 0) 
         raise limits.exceeded(source.name, limits.ITEMS, "items")
     room = limits.NUMBERS - spent if source.upload else math.inf
     with closing(read_items(source)) as items:
-        return collect_items(source.name, items, texts, room=room)
+        longest = limits.ANSWER_LENGTH + 1 if source.upload else None
+        return collect_items(source.name, items, texts, room=room, longest=longest)
 
 
 def peek_items(source: Source, texts: Collection[str] = ()) -> UncheckedItems:
@@ -103,10 +106,15 @@ def peek_items(source: Source, texts: Collection[str] = ()) -> UncheckedItems:
 
 
 def collect_items(
-    source: str, items: Iterable[Any], texts: Collection[str] = (), *, room: float = math.inf
+    source: str,
+    items: Iterable[Any],
+    texts: Collection[str] = (),
+    *,
+    room: float = math.inf,
+    longest: int | None = None,
 ) -> UncheckedItems:
     """Keeps the text under the keys in `texts`, and at most `room` numbers."""
-    file = UncheckedItems(source, texts={key: [] for key in texts})
+    file = UncheckedItems(source, texts={key: [] for key in texts}, longest=longest)
     for row, item in enumerate(items):
         if row == limits.ITEMS:
             raise limits.exceeded(source, limits.ITEMS, "items")

@@ -1,6 +1,7 @@
 """Writes entries as a JSON list with one item on each line, plain or zipped."""
 
 import json
+import re
 import zipfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -21,6 +22,7 @@ from codwoe_kit.files.output.ownership import Purpose
 from codwoe_kit.files.sources import Source
 
 _IN_ZIP = ".predictions.json"
+_ASKED_FOR_GLOSS = re.compile(r"\.(?:defmod|dev|trial)\.")
 
 
 def _holds_predictions(path: Path) -> bool:
@@ -31,7 +33,11 @@ def _holds_predictions(path: Path) -> bool:
             start, first = stream.read(2), stream.readline(limits.ITEM_BYTES)
         named = all(each.path == path or each.path.name.endswith(_IN_ZIP) for each in members)
         if named and start == b"[\n" and first.startswith(b'{"id":"'):
-            _, *answers = orjson.loads(first.rstrip(b",\n")).values()
+            name, *answers = (item := orjson.loads(first.rstrip(b",\n"))).values()
+            if list(item) == ["id", "gloss"]:  # answers, except as a reverse dictionary's test
+                return bool(_ASKED_FOR_GLOSS.search(name))
+            if ".defmod." in name:
+                return False
             return bool(answers) and all(isinstance(each, list) for each in answers)
     return False
 
@@ -72,6 +78,7 @@ def copy_items(source: Source, entries: Entries, stream: IO[bytes]) -> None:
 
     def plain(row: int, item: dict[str, Any]) -> dict[str, Any]:
         keyed = {key.lower() if key.lower() in known else key: each for key, each in item.items()}
+        keyed["id"] = entries.ids[row]
         return keyed | {target: vectors[row] for target, vectors in entries.vectors.items()}
 
     _dump((plain(row, item) for row, item in enumerate(read_items(source))), stream)

@@ -45,6 +45,10 @@ class TokenVocabulary:
         numbered = ((self.numbers.get(word, UNKNOWN) for word in words) for words in kept)
         return TokenInputs([[BEGIN, *numbers, END] for numbers in numbered])
 
+    def decode(self, numbers: Iterable[int]) -> str:
+        """Without the marks."""
+        return " ".join(self.words[each - FIRST_WORD] for each in numbers if each >= FIRST_WORD)
+
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, {"fold": self.fold, "words": self.words})
 

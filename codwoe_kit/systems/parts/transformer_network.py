@@ -1,6 +1,7 @@
 """The organisers' architecture: a transformer encoder, a masked sum, a ReLU and a linear layer."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -23,15 +24,20 @@ class Layer(nn.Module):
         self.output_norm = nn.LayerNorm(width)
         self.dropout = Dropout(dropout)
 
-    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        x = self.attention_norm(x + self.dropout(self.attention_out(self.attend(x, mask))))
+    def forward(self, x: Tensor, mask: Tensor, past: list[Tensor] | None = None) -> Tensor:
+        """`past` holds the keys and values of earlier positions, and gains those of these."""
+        x = self.attention_norm(x + self.dropout(self.attention_out(self.attend(x, mask, past))))
         hidden = self.dropout(self.widen(x).relu())
         output: Tensor = self.output_norm(x + self.dropout(self.narrow(hidden)))
         return output
 
-    def attend(self, x: Tensor, mask: Tensor) -> Tensor:
+    def attend(self, x: Tensor, mask: Tensor, past: list[Tensor] | None) -> Tensor:
         projected = self.attention_in(x).unflatten(2, (3, self.heads, -1))
         query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))
+        if past:
+            key, value = (torch.cat(pair, 2) for pair in zip(past, (key, value), strict=True))
+        if past is not None:
+            past[:] = key, value
         logits = query @ key.transpose(2, 3) / math.sqrt(key.shape[3]) + mask
         mixed: Tensor = self.dropout(logits.softmax(3)) @ value
         return mixed.transpose(1, 2).flatten(2)
@@ -48,17 +54,13 @@ class Network(nn.Module):
         super().__init__()
         width = math.ceil(dimension / heads) * heads
         self.embedding = nn.Embedding(words, width)
-        self.register_buffer("positions", _sinusoids(length, width), persistent=False)
+        self.register_buffer("positions", sinusoids(length, width), persistent=False)
         self.layers = nn.ModuleList(Layer(width, heads, dropout) for _ in range(layers))
         self.dropout = Dropout(dropout)
         self.output = nn.Linear(width, dimension)
         self.register_buffer("centre", torch.zeros(dimension))
         self.register_buffer("spread", torch.ones(()))
-        for name, parameter in self.named_parameters():
-            if parameter.dim() > 1:
-                nn.init.xavier_uniform_(parameter)
-            elif name.endswith("bias"):
-                nn.init.zeros_(parameter)
+        initialise(self)
 
     @torch.no_grad()
     def start_simple(self, targets: Tensor, mean_tokens: float) -> None:
@@ -87,7 +89,22 @@ class Network(nn.Module):
         return vectors
 
 
-def _sinusoids(length: int, width: int) -> Tensor:
+def boosting_embeddings(network: nn.Module, rate: float) -> list[dict[str, Any]]:
+    """The optimiser's parameter groups, with a learning rate of their own for the words."""
+    others = dict(network.named_parameters())
+    words = others.pop("embedding.weight")
+    return [{"params": list(others.values())}, {"params": [words], "lr": rate}]
+
+
+def initialise(network: nn.Module) -> None:
+    for name, parameter in network.named_parameters():
+        if parameter.dim() > 1:
+            nn.init.xavier_uniform_(parameter)
+        elif name.endswith("bias"):
+            nn.init.zeros_(parameter)
+
+
+def sinusoids(length: int, width: int) -> Tensor:
     columns = torch.arange(width)
     angles = torch.arange(length)[:, None] / 10_000 ** (columns // 2 * 2 / width)
     return torch.where(columns % 2 == 0, angles.sin(), angles.cos())

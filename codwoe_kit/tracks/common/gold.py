@@ -11,13 +11,12 @@ from codwoe_kit.errors import GoldError, InputError, Problems, safe_excerpt
 from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.entries import Entries, checked_entries
 from codwoe_kit.files.items.in_memory import Data, items_from_memory
-from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import PathLike, Source, as_paths
 from codwoe_kit.scoring.parallel import share_out
 from codwoe_kit.scoring.ranking import Rows
-from codwoe_kit.tracks import TRACKS, scoring_tracks
+from codwoe_kit.tracks import TRACKS, kind_of, scoring_tracks
 from codwoe_kit.tracks.common.interface import Scorer, Track
-from codwoe_kit.tracks.common.splits import SECRET_TEXTS, read_split, with_answers
+from codwoe_kit.tracks.common.splits import SECRET_TEXTS, peek_split, read_split, with_answers
 from codwoe_kit.tracks.common.subtasks import name_subtasks
 from codwoe_kit.tracks.common.tasks import find_gold
 from codwoe_kit.tracks.common.uploads import Expected
@@ -107,12 +106,12 @@ def load_gold(
     gold: "Gold | Data | Sequence[PathLike]",
     *,
     language: str = "und",
-    only: Collection[str] | None = None,
+    only: Collection[tuple[str, str]] | None = None,
 ) -> Gold:
     """Prepare gold from files, folders or zips, a split, a list of items, or `{target: matrix}`.
 
     `language` names the language of matrices, which have no ids to tell it. `only` spares
-    reading a folder's files for other languages.
+    reading a folder's files whose `kind_of` is another.
     """
     if isinstance(gold, Gold):
         return gold
@@ -120,9 +119,9 @@ def load_gold(
         if paths := as_paths(gold):
             sources = [source for path in paths for source in find_gold(path)]
             if only and len(sources) > 1:
-                languages = {source: peek_items(source).language for source in sources}
-                if set(only) <= set(languages.values()):
-                    sources = [source for source in sources if languages[source] in only]
+                kinds = {source: kind_of(peek_split(source)) for source in sources}
+                if set(only) <= set(kinds.values()):
+                    sources = [source for source in sources if kinds[source] in only]
             return read_gold(sources)
         if isinstance(gold, Entries):
             if not scoring_tracks(gold):

@@ -1,10 +1,11 @@
 """What a track declares. CONTRIBUTING.md has a whole example."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, Protocol
 
+from codwoe_kit.errors import in_words
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.scoring.metrics import Metric
@@ -44,6 +45,8 @@ class Track:
     """What `--track` and a recipe's sections call its tasks."""
     recognises: Callable[[Entries], bool] = lambda split: False
     """By the ids, `dimensions` or secret texts of a file, of which it may get the first item."""
+    borrows: Callable[[Entries], bool] = lambda split: False
+    """Whether another track's split serves it too. Uploads with only its answers are then its."""
     gold_fault: Callable[[Entries], str]
     """Why such a file cannot be its gold, as in "holds no vectors". Empty if it can."""
     also_scores: Sequence["Track"] = ()
@@ -54,14 +57,19 @@ class Track:
     secret: Sequence[str]
     """The keys that scoring needs. Any other key of a test item goes to no one."""
     answer_key: str
+    keys_name_target: bool = True
+    """If not, a score's key ends with the language, also beside another track's task."""
     candidates: Callable[[Sequence[Entries]], list[str]] | None = None
     """If answers are chosen from one published list: makes it from a task's splits."""
     read_answers: Callable[[UncheckedItems, str, Mapping[str, int]], Any]
     """One target's answers in the file's order, given the gold's `dimensions`; or `InputError`."""
 
     metrics: Sequence[Metric]
+    why_left_out: Callable[[Entries, Metric], str] = lambda gold, metric: ""
+    """Why an `optional` metric cannot be computed here, for this gold. Empty if it can."""
     deciding: Sequence[Metric]
-    """The first orders a board, and the others break its ties."""
+    rule: str = "ksaa"
+    """By default. By ksaa, the first deciding metric orders a board; by codwoe, all alike."""
     tested: int = 1
     """Two teams are told apart if they differ significantly on one of so many deciding metrics."""
     cross_check: Metric | None = None
@@ -71,6 +79,8 @@ class Track:
     """Parts that identify how it scores, and the gold beyond its ids and vectors."""
     reference: Callable[[Entries, int], Mapping[str, Any]]
     """For each target, so many answers that need no look at the question, from a split's own."""
+    best_constant: Callable[[Entries, Metric], str] | None = None
+    """The one answer that does best on a split. Boards then show that, chosen on train or dev."""
     best_guesses: Callable[[Any, Entries, str], list[list[str]]] = lambda answers, gold, target: [
         [str(answer)] for answer in answers
     ]
@@ -92,6 +102,25 @@ class Track:
         texts = {key: [text or "" for text in each] for key, each in items.texts.items()}
         return [items.vectors if key == VECTORS else texts[key] for key in self.public]
 
+    def key_ending(self, part: str, target: str) -> str:
+        """What follows the metric in a score's key."""
+        return (
+            f"{part}_{target}" if self.keys_name_target else part.removesuffix(f"-{self.subtask}")
+        )
+
+    def left_out(self, gold: Entries, metrics: Iterable[Metric]) -> dict[Metric, str]:
+        """Those of the metrics that cannot be computed, with the reasons."""
+        return {m: why for m in metrics if m.optional and (why := self.why_left_out(gold, m))}
+
+    def without(self, keys: Collection[str]) -> "Track":
+        """As if it had no such metrics."""
+        metrics = [metric for metric in self.metrics if metric.key not in keys]
+        deciding = [metric for metric in self.deciding if metric in metrics]
+        check = self.cross_check if self.cross_check in metrics else None
+        return (
+            replace(self, metrics=metrics, deciding=deciding, cross_check=check) if keys else self
+        )
+
     @property
     def default_metrics(self) -> list[Metric]:
         return [metric for metric in self.metrics if metric.default]
@@ -103,15 +132,27 @@ class Track:
         return list(dict.fromkeys(shown))
 
     def ranked_by(self, key: str | None) -> "Track":
-        """With its cross-check in the first deciding metric's place, if that has this key."""
+        """With its cross-check in the first deciding metric's place, if that has this key.
+
+        Where all the deciding metrics count alike, it takes the place of all.
+        """
         if not self.cross_check or self.cross_check.key != key:
             return self
         first, *others = self.deciding
-        return replace(self, deciding=[self.cross_check, *others], cross_check=first)
+        deciding = [self.cross_check, *others] if self.rule == "ksaa" else [self.cross_check]
+        return replace(self, deciding=deciding, cross_check=first)
+
+    @property
+    def held_to_reference(self) -> Sequence[Metric]:
+        """Boards mark the scores on these that are worse than the reference's."""
+        return self.deciding[1:] if self.rule == "ksaa" else self.deciding
 
     @property
     def order(self) -> str:
-        return ", then ".join(metric.title for metric in self.deciding)
+        titles = [metric.title for metric in self.deciding]
+        if self.rule == "ksaa":
+            return ", then ".join(titles)
+        return f"their mean place on {in_words(titles)}"
 
     def __reduce__(self) -> tuple[Callable[[str], "Track"], tuple[str]]:
         return load_track, (self.name,)

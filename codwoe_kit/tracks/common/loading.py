@@ -9,7 +9,7 @@ from codwoe_kit.files.candidates import read_candidates
 from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.sources import PathLike, Source, as_path
 from codwoe_kit.tracks.common.splits import peek_split, read_questions, read_split
-from codwoe_kit.tracks.common.tasks import find_tasks
+from codwoe_kit.tracks.common.tasks import find_tasks, first_of_each_train
 
 TEXTS = ("gloss", "word", "pos", "arword", "argloss", "step")
 """A system gets these, and its track's own, with None where an item has no such key."""
@@ -40,7 +40,7 @@ def load_split(
         or (task in ("train", "dev", "test") and not Path(task).exists())
     ):
         raise InputError("pass the task's folder, as in load_split('tasks/starter', 'dev')")
-    found, *others = tasks = find_tasks(as_path(task, "task"), lang, track)
+    found, *others = tasks = first_of_each_train(find_tasks(as_path(task, "task"), lang, track))
     if others:
         choices = (f"lang='{t.language}', track='{t.subtask}'  ({t.train.name})" for t in tasks)
         raise InputError(f"{task}: holds several tasks; name one's folder, or pass:", *choices)

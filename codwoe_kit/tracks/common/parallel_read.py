@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from codwoe_kit.errors import InputError
-from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.scoring.parallel import forked
+from codwoe_kit.tracks import kind_of
 from codwoe_kit.tracks.common.gold import Gold, load_gold
 from codwoe_kit.tracks.common.scoring import read_both
+from codwoe_kit.tracks.common.splits import peek_split
 from codwoe_kit.tracks.common.tasks import find_gold
 from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload
 
@@ -33,12 +34,12 @@ def read_files(
 
 
 def _worthwhile(gold: Sequence[Path]) -> bool:
-    """Of several languages, only the upload can tell which to read."""
+    """Of several languages or tracks, only the upload can tell which to read."""
     if cores_to_fork_on() > 1:
         with suppress(InputError):
             sources = [source for path in gold for source in find_gold(path)]
             large = sum(source.size for source in sources) >= _WORTHWHILE_BYTES
             return large and (
-                len(sources) == 1 or len({peek_items(s).language for s in sources}) == 1
+                len(sources) == 1 or len({kind_of(peek_split(s)) for s in sources}) == 1
             )
     return False

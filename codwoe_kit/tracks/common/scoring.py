@@ -1,11 +1,11 @@
 """Scores a submission against gold."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, quoted
-from codwoe_kit.files.items.entries import Entries
+from codwoe_kit.files.items.entries import Entries, outline
 from codwoe_kit.files.items.in_memory import Data
 from codwoe_kit.files.items.unchecked import read_unchecked
 from codwoe_kit.files.sources import PathLike, as_paths, find_sources
@@ -13,9 +13,8 @@ from codwoe_kit.files.split_names import role_of
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
-from codwoe_kit.tracks import DEFAULT_TRACK, METRICS
+from codwoe_kit.tracks import DEFAULT_TRACK, METRICS, kind_of
 from codwoe_kit.tracks.common.gold import Gold, load_gold
-from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.loading import Split
 from codwoe_kit.tracks.common.run_folders import is_run, predictions_in
 from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload
@@ -57,7 +56,7 @@ def read_given(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
 def read_both(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
     if isinstance(submission, str | os.PathLike):
         upload = read_upload(Path(submission))
-        prepared = load_gold(gold, only={items.language for items in upload.files})
+        prepared = load_gold(gold, only={kind_of(outline(items)) for items in upload.files})
     else:
         prepared = load_gold(gold)
         upload = upload_in_memory("the submission", submission, *prepared.entries.values())
@@ -77,16 +76,6 @@ def _check_one_split_fits(folder: Path, ids: Sequence[str]) -> None:
             )
 
 
-def score_reference(
-    gold: Gold, part: str, track: Track, metrics: Sequence[Metric], only: Collection[str] = ()
-) -> Scores:
-    """The scores of the track's do-nothing answers: the floor to beat."""
-    truth = gold.entries[part]
-    columns = track.reference(truth, len(truth))
-    answers = truth.with_columns({target: columns[target] for target in only or columns})
-    return score_checked(Submission([answers], ()), gold, [metric.key for metric in metrics])
-
-
 def score_checked(
     submission: Submission,
     gold: Gold,
@@ -100,23 +89,29 @@ def score_checked(
         wanted = [m.key for m in METRICS.values() if m != DEFAULT_TRACK.cross_check]
         scores = score_checked(submission, gold, [*wanted, *(m.key for m in named or ())])
         return with_vocabulary(scores, submission, gold, named, vocabulary)
-    results, tracks = [], set()
+    results, tracks, left_out = [], set(), dict[str, str]()
     for file in submission.files:
         labels = gold.labels(file.part)
         for target, answers in file.columns.items():
             track = gold.track_of(file.part, target)
-            if chosen := [m for m in named or track.default_metrics if m in track.metrics]:
+            chosen = [m for m in named or track.default_metrics if m in track.metrics]
+            lacking = track.left_out(gold.entries[file.part], chosen)
+            left_out |= {m.key: f"{m.title} was left out: {why}" for m, why in lacking.items()}
+            if chosen := [metric for metric in chosen if metric not in lacking]:
                 per_item = gold.scorer(file.part, target)(answers, chosen)
+                names = file.part, track.key_ending(file.part, target)
                 results.append(
-                    Result(file.language, target, file.ids, per_item, labels, chosen, file.part)
+                    Result(file.language, target, file.ids, per_item, labels, chosen, *names)
                 )
                 tracks.add(track)
+    if not results and left_out:
+        raise InputError(*left_out.values())
     if not results:
         keys = listed(metric.key for metric in track.metrics)
         raise InputError(f"no chosen metric scores {track.wording.answers}; choose from {keys}")
     results.sort(key=lambda result: (result.part, result.target))
     signature = gold.signature({result.part for result in results}, tracks)
-    return Scores(results, signature, list(submission.notes))
+    return Scores(results, signature, list(submission.notes), left_out)
 
 
 def named_metrics(given: str | Iterable[str]) -> list[Metric]:

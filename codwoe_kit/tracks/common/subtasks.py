@@ -7,16 +7,18 @@ from pathlib import Path, PurePath
 
 from codwoe_kit.errors import InputError
 from codwoe_kit.files.items.entries import Entries
-from codwoe_kit.tracks import track_of
+from codwoe_kit.tracks import TRACKS, kind_of, track_of
 from codwoe_kit.tracks.common.tasks import CROSS_LINGUAL, names_two_languages
 
 
 def name_subtasks(files: Sequence[Entries]) -> list[Entries]:
     """By the names that a bundle gave them, else by their kinds, else by their folders."""
     named = list(files)
-    for language in {file.language for file in files}:
-        rows = [row for row, file in enumerate(files) if file.language == language]
+    for language, track in set(map(kind_of, files)):
+        rows = [row for row, file in enumerate(files) if kind_of(file) == (language, track)]
         if len(rows) == 1:
+            if track and sum(file.language == language for file in files) > 1:
+                named[rows[0]] = replace(files[rows[0]], subtask=TRACKS[track].subtask)
             continue
         ways = ([way(files[row]) for row in rows] for way in (_given_name, _kind, _folder))
         names = next((each for each in ways if len(set(each) - {""}) == len(rows)), None)

@@ -14,14 +14,14 @@ from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import Source, find_sources, one_source
 from codwoe_kit.files.split_names import name_words, role_of, task_words
 from codwoe_kit.files.text import read_toml
-from codwoe_kit.tracks import TRACKS, scoring_tracks, track_of
+from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS, scoring_tracks, track_of
 from codwoe_kit.tracks.common.interface import Track
 from codwoe_kit.tracks.common.splits import peek_split
 
 FORMAT_VERSION = 1
 CROSS_LINGUAL = "clrd"
 SUBTASKS = list(dict.fromkeys([*(track.subtask for track in TRACKS.values()), CROSS_LINGUAL]))
-OWN_ID = re.compile(r"[\w-]+\.\d{15,16}")
+OWN_ID = re.compile(r"[\w-]+\.(?:[a-z]+\.)?\d{15,16}")
 """An id as the builder makes it, which no other task has."""
 
 
@@ -46,16 +46,23 @@ class Task:
         return CROSS_LINGUAL if self.cross_lingual else self.track.subtask
 
 
-def find_tasks(folder: Path, language: str | None = None, subtask: str | None = None) -> list[Task]:
-    tasks = _find_tasks(folder)
+def find_tasks(
+    folder: Path, language: str | None = None, subtask: str | None = None, *, quiet: bool = False
+) -> list[Task]:
+    tasks = _find_tasks(folder, quiet=quiet)
     chosen = [t for t in tasks if language in (None, t.language) and subtask in (None, t.subtask)]
     if not chosen:
         raise InputError(f"{folder}: holds no such task; choose from:", *map(_as_options, tasks))
     return chosen
 
 
+def first_of_each_train(tasks: list[Task]) -> list[Task]:
+    """Where CODWOE's two tracks share their train, the reverse dictionary is the default."""
+    return list({task.train: task for task in reversed(tasks)}.values())[::-1]
+
+
 def find_task(folder: Path, language: str | None = None, subtask: str | None = None) -> Task:
-    task, *others = chosen = find_tasks(folder, language, subtask)
+    task, *others = chosen = first_of_each_train(find_tasks(folder, language, subtask))
     if others and len({(each.language, each.subtask) for each in chosen}) == 1:
         raise InputError(
             f"{folder}: several tasks have one language and track; give each its own folder, and "
@@ -75,15 +82,12 @@ def find_gold(path: Path) -> list[Source]:
     sources = find_sources(path)
     if len(sources) == 1:
         return sources
-    sources = [source for source in sources if "defmod" not in name_words(source.path)]
-    if not sources:
-        raise InputError(f"{path}: holds only defmod files, and no reverse-dictionary gold")
     if marked := [source for source in sources if split_names.is_marked_gold(source.path)]:
         return _of_split(marked, "test") or marked
     if _of_split(sources, "train"):
         tasks = _find_tasks(path, quiet=True)
         if found := [task.gold for task in tasks if task.gold] or [t.dev for t in tasks if t.dev]:
-            return found
+            return list(dict.fromkeys(found))
     tests = _of_split(sources, "test")
     return [*filter(_has_answers, tests)] or _of_split(sources, "dev") or tests or sources
 
@@ -94,7 +98,7 @@ def find_tests(path: Path) -> list[tuple[Source, Source]]:
     if len(sources) > 1 and _of_split(sources, "train"):
         tasks = _find_tasks(path)
         pairs = ((task.test or task.dev, task.gold or task.train) for task in tasks)
-        return [(items, example) for items, example in pairs if items]
+        return [(items, example) for items, example in dict.fromkeys(pairs) if items]
     if len(sources) > 1:
         gold = find_gold(path)
         tests = [each for each in _of_split(sources, "test") if role_of(each.path)]
@@ -160,32 +164,51 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
             f"(found: {listed(source.path.name for source in sources)})"
         )
     groups: dict[tuple[str, ...], _Roles] = defaultdict(dict)
+    borrowed: dict[tuple[str, ...], dict[Track, _Roles]] = defaultdict(lambda: defaultdict(dict))
     strays = []
     for source in sources:
         role, prefix = role_of(source.path), task_key(source.path)
-        if role is None or prefix not in prefixes:
+        files = groups[prefix] if prefix in prefixes else None
+        if files is None and (named := _named_track(prefix)):  # as in en.test.defmod.json
+            rest = tuple(word for word in prefix if word != named.subtask)
+            files = borrowed[rest][named] if rest in prefixes else None
+        if role is None or files is None:
             strays.append(source)
-        elif (other := groups[prefix].setdefault(role, source)) is not source:
+        elif (other := files.setdefault(role, source)) is not source:
             raise InputError(f"{other.name} and {source.name}: two files for one split; keep one")
-    tasks = []
-    for files in groups.values():
-        first = peek_split(train := files["train"])
+    tasks, used = [], list[Source]()
+    for prefix, files in groups.items():
         _complete(files, strays, [other for other in groups.values() if other is not files])
-        test, gold, track = files.get("test"), files.get("gold"), track_of(first)
-        if test and not gold and not track.gold_fault(peek_split(test)):
-            gold = test
+        first = peek_split(train := files["train"])
         cross_lingual = declared == CROSS_LINGUAL if declared else is_cross_lingual(train)
-        name, dev = folder.resolve().name.removesuffix(".zip"), files.get("dev")
-        parts = train, dev, test or gold, gold, lists.get(train.path.parent)
-        task = Task(name, first.language, track, cross_lingual, *parts)
-        longer = replace(task, name=f"{name}-{task.language}-{task.subtask}")
-        if in_folders:
-            longer = replace(task, name=train.path.parent.name)
-        tasks.append(longer if len(groups) > 1 else task)
-    used = [source for files in groups.values() for source in files.values()]
+        name = folder.resolve().name.removesuffix(".zip")
+        usual = _named_track(prefix) or track_of(first)
+        shared: _Roles = {role: files[role] for role in ("train", "dev") if role in files}
+        by_track = {usual: files} | {t: shared | own for t, own in borrowed[prefix].items()}
+        if borrowed[prefix] and files.keys() == shared.keys():
+            by_track[usual] = by_track.pop(usual)  # with no test of its own, it comes last
+        for track, own in by_track.items():
+            test, gold = own.get("test"), own.get("gold")
+            if test and not gold and not track.gold_fault(peek_split(test)):
+                gold = test
+            parts = train, own.get("dev"), test or gold, gold, lists.get(train.path.parent)
+            task = Task(name, first.language, track, cross_lingual, *parts)
+            if in_folders:
+                task = replace(task, name=train.path.parent.name)
+            elif len(groups) > 1:
+                task = replace(task, name=f"{name}-{task.language}-{task.subtask}")
+            if track is not usual and not task.name.endswith(task.subtask):
+                task = replace(task, name=f"{task.name}-{task.subtask}")
+            tasks.append(task)
+            used += own.values()
     if not quiet and (unused := [each.path.name for each in strays if each not in used]):
         log_note(f"{folder}: passed over, as no split of a task: {listed(unused, 50)}")
     return tasks
+
+
+def _named_track(words: tuple[str, ...]) -> Track | None:
+    named = (track for track in TRACKS.values() if track.subtask != DEFAULT_TRACK.subtask)
+    return next((track for track in named if track.subtask in words), None)
 
 
 def _complete(files: _Roles, strays: list[Source], others: list[_Roles]) -> None:
@@ -197,6 +220,7 @@ def _complete(files: _Roles, strays: list[Source], others: list[_Roles]) -> None
             return (
                 item.language == example.language
                 and set(track_of(peek_split(train)).public) - {VECTORS} <= set(item.keys)
+                and _named_track(task_words(stray.path)) == _named_track(task_words(train.path))
                 and names_two_languages(stray.path) == names_two_languages(train.path)
             )
         return False

@@ -16,7 +16,7 @@ from codwoe_kit.files.items.size_precheck import holds_too_many_values
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
 from codwoe_kit.files.sources import find_upload
 from codwoe_kit.files.split_names import split_named
-from codwoe_kit.tracks import TRACKS, track_of
+from codwoe_kit.tracks import TRACKS, kind_of, track_of
 from codwoe_kit.tracks.common.interface import Track
 
 UNANSWERED = "no file answers the subtask"
@@ -94,7 +94,7 @@ def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submissio
         wanted = _most_alike(items, expected)
         asked.append(wanted.items if wanted else outline(items))
         known = wanted if wanted and wanted.tracks else None
-        track = known.tracks[0] if known else track_of(outline(items))
+        track = _answered_track(items, known)
         dimensions = known.items.dimensions if known else items.dimensions
         targets = track.targets(dimensions)
         for key in (answered := [key for key in targets if key in items.keys]):
@@ -110,7 +110,8 @@ def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submissio
         if not answered:
             found = f"keys found: {listed(items.keys)}; expected: {hoped}"
             own.problems.append(f"{items.source}: no {track.wording.answers} ({found})")
-        unused = (quoted(key) for key in items.dimensions if key not in answered)
+        given = () if VECTORS in track.public else items.dimensions
+        unused = (quoted(key) for key in given if key not in answered)
         notes += [f"{items.source}: {key} is ignored; the targets are {hoped}" for key in unused]
         if wanted:
             own.problems += _check_ids(items, wanted.items, expected)
@@ -123,7 +124,8 @@ def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submissio
     if problems := own.problems + ([] if own.owners else further.problems):
         raise UploadError(*problems)
     notes += [f"{f}; so only the {track.wording.answers} are scored" for f in further.problems]
-    subtasks = {each.items.part for each in expected if each.items.subtask}
+    kinds = set(map(kind_of, asked))  # no team need enter each language and track
+    subtasks = {e.items.part for e in expected if e.items.subtask and kind_of(e.items) in kinds}
     if lacking := sorted(subtasks - {each.part for each in asked}):
         notes.append(f"{UNANSWERED} {listed(lacking)}")
     files = []
@@ -151,6 +153,17 @@ class _Answers:
             self.problems.append(f"{items.source}: {twice}")
         with collecting(self.problems):
             self.columns[items.source][key] = track.read_answers(items, key, sizes)
+
+
+def _answered_track(items: UncheckedItems, known: Expected | None) -> Track:
+    """The gold's own, unless the file holds nothing but the answers of one that borrows it."""
+    file = outline(items)
+    own, *others = known.tracks if known else [track_of(file), *TRACKS.values()]
+    for track in others:
+        rivals = items.dimensions or {*ANSWER_TEXTS} - {track.answer_key} & {*items.keys}
+        if track.borrows(file) and track.answer_key in items.keys and not rivals:
+            return track
+    return own
 
 
 def _most_alike(items: UncheckedItems, expected: Sequence[Expected]) -> Expected | None:

@@ -18,6 +18,10 @@ def upload_in_memory(name: str, answers: Data, *asked: Entries) -> Upload:
     sizes = {target: size for each in asked for target, size in each.dimensions.items()}
     hint = getattr(answers, "name", None)
     plain = as_plain(name, answers, partial(_target_of, name, hint, asked, sizes))
+    if isinstance(plain, dict):  # of two tracks' gold, the keys tell which is answered
+        keys = {str(key).lower() for key in plain}
+        fitting = (e for e in asked if keys & {*track_of(e).targets(e.dimensions)})
+        asked = tuple(fitting) or asked
     if isinstance(plain, list) or not asked:
         upload = Upload([items_from_plain(name, plain, ANSWER_TEXTS)])
     elif asked[1:]:
@@ -54,9 +58,11 @@ def _target_of(
 ) -> str:
     """Of answers that come without one: the only target that their first row can be for."""
     tracks = [t for e in asked for t in (track_of(e), *track_of(e).also_scores)] or TRACKS.values()
-    texts = [track.answer_key for track in tracks if track.answer_key != VECTORS]
+    borrowing = [track for each in asked for track in TRACKS.values() if track.borrows(each)]
+    texts = [track for track in (*tracks, *borrowing) if track.answer_key != VECTORS]
     if isinstance(first[0] if row_count(first) else first, str) and texts:
-        return texts[0]
+        ranked = bool(row_count(first))  # a list for each item, and not one text
+        return min(texts, key=lambda track: bool(track.candidates) != ranked).answer_key
     if isinstance(hint, str) and hint in sizes:
         return hint
     fitting = [target for target, size in sizes.items() if size == row_count(first)]

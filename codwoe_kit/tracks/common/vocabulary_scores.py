@@ -53,7 +53,7 @@ def with_vocabulary(
         if per_item := {metric.key: each for metric, each in values.items()}:
             results.append(replace(result, per_item=per_item, metrics=list(values)))
     signature = gold.signature([part], [vectors.TRACK, words.TRACK])
-    return Scores(results, f"{signature}|{vocabulary.signature}", notes)
+    return Scores(results, f"{signature}|{vocabulary.signature}", notes, scores.left_out)
 
 
 def _on_common_words(metric: Metric) -> Metric:

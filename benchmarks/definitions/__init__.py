@@ -1,0 +1,1 @@
+"""The definition-modelling track: its speed beside the official code, and its systems."""

@@ -1,0 +1,1 @@
+"""Metrics for texts, on numpy alone."""
