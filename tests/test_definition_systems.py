@@ -10,8 +10,10 @@ import torch
 
 from codwoe_kit import InputError, load_split, score
 from codwoe_kit.runs.prediction import load_model
+from codwoe_kit.systems.defmod_retrieval.reranking import best_drafts
 from codwoe_kit.systems.parts.gloss_decoder import GlossDecoder
 from codwoe_kit.systems.parts.token_vocabulary import BEGIN, END, FIRST_WORD
+from codwoe_kit.tracks.definitions import MODEL_VARIABLE
 from tests.support import ROOT, only, read, settings, write, write_codwoe_folder
 
 SMALL = {"device": "cpu", "precision": "fp32", "batch_tokens": 256, "width": 32, "epochs": 12}
@@ -119,3 +121,13 @@ def test_retrieval_copes_with_a_poor_train(codwoe):
     assert {row["gloss"] for row in read("runs/data-defmod/defmod-retrieval/predictions.json")} == {
         "a"
     }
+
+
+def test_reranking_keeps_the_draft_with_the_best_moverscore(codwoe, monkeypatch, tiny_mover_model):
+    command = ["run", "defmod-retrieval-mbr", "--task", "data", "--json", *settings(**SMALL)]
+    refusal = codwoe(*command)
+    assert ("'rerank' needs MoverScore" in refusal.err, "epoch" in refusal.err) == (True, False)
+    monkeypatch.setenv(MODEL_VARIABLE, str(tiny_mover_model))
+    assert json.loads(codwoe(*command).out)["scores"]["gloss_rank_en"] < 0.3
+    drafts, retrieved = [["w9", "a w1 w2", "w1"], ["w9", "w1"]], [["a w1 w2", "a w1 w3"], ["w9"]]
+    assert best_drafts(drafts, retrieved) == ["a w1 w2", "w9"]

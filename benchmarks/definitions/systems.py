@@ -1,5 +1,6 @@
 """Each definition model on a task's test, held against ours."""
 
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from codwoe_kit.runs.prediction import load_model
 from codwoe_kit.scoring.ranking import to_unit
 from codwoe_kit.tracks.definitions import MOVER_SCORE, SENSE_BLEU, TRACK
 
-OURS, BASELINE = "defmod-retrieval", "defmod-transformer"
+OURS, BASELINE = ("defmod-retrieval-mbr", "defmod-retrieval"), "defmod-transformer"
 
 
 def nearest_glosses(task: Path) -> list[str]:
@@ -28,19 +29,21 @@ def report(task: Path) -> None:
     """A model that is already trained is used again, and then has no time of its own."""
     test, dev, gold = load_split(task, "test"), load_split(task, "dev"), load_gold(task)
     answers, times = {}, []
-    for system in (OURS, BASELINE):
+    for system in (*OURS, BASELINE):
         folder = Path("runs", task.name, system, "model")
         command: Command = [CODWOE, "train", system, "--task", task, "--out", folder]
         spent = "" if (folder / MANIFEST).exists() else f"{seconds(command):.0f}"
-        times.append({"task": task.name, "system": system, "seconds to train": spent})
+        started = time.perf_counter()
         answers[system] = load_model(folder).predict(test)["gloss"]
+        predicting = f"{time.perf_counter() - started:.0f}"
+        times.append({"system": system, "seconds to train": spent, "to predict": predicting})
     answers[f"{BASELINE}, beam 4"] = load_model(folder, settings={"beam": 4}).predict(test)["gloss"]
     answers["nearest gloss"] = nearest_glosses(task)
     assert TRACK.best_constant
     for metric in (SENSE_BLEU, MOVER_SCORE):
         answers[f"constant for {metric.title}"] = [TRACK.best_constant(dev, metric)] * len(test)
     print_table(times)
-    print(compare({name: {"gloss": each} for name, each in answers.items()}, gold))
+    print(f"\n{task}", compare({k: {"gloss": v} for k, v in answers.items()}, gold), sep="\n")
     (truth,) = gold.entries.values()
     for row in range(5):
         print(f"\n{truth.headwords[row]}: {truth.glosses[row]}")

@@ -125,14 +125,14 @@ class _Scorer:
 
     @cached_property
     def _mover(self) -> Any:
-        return _mover_score().MoverScorer(_model(), self.gold.glosses)
+        return mover_score().MoverScorer(mover_model(), self.gold.glosses)
 
 
-def _model() -> str:
+def mover_model() -> str:
     return os.environ.get(MODEL_VARIABLE) or MODEL
 
 
-def _mover_score() -> Any:
+def mover_score() -> Any:
     """The module, which needs torch."""
     with naming_missing_extra("moverscore"):
         for name in ("ot", "transformers"):  # before the long import of torch
@@ -144,10 +144,14 @@ def _mover_score() -> Any:
 def _why_left_out(gold: Entries, metric: Metric) -> str:
     if metric == LEMMA_BLEU:
         return "" if all(gold.headwords) else "the gold does not name each item's word"
-    if _model().lower() == "none":
+    return why_no_mover_score()
+
+
+def why_no_mover_score() -> str:
+    if mover_model().lower() == "none":
         return f"{MODEL_VARIABLE} is none"
     try:
-        return str(_mover_score().why_unusable(_model(), MODEL_VARIABLE))
+        return str(mover_score().why_unusable(mover_model(), MODEL_VARIABLE))
     except InputError as error:
         return str(error)
 
@@ -170,14 +174,14 @@ def _read_answers(items: UncheckedItems, target: str, _: Mapping[str, int]) -> l
 def _constant(known: Entries, metric: Metric) -> str:
     """Chosen for MoverScore, or else for sense BLEU."""
     every = tuple(sorted(known.glosses))  # whatever the order of the file
-    return _search(every, _model() if metric == MOVER_SCORE else "")
+    return _search(every, mover_model() if metric == MOVER_SCORE else "")
 
 
 @lru_cache(maxsize=2)
 def _search(glosses: Sequence[str], model: str) -> str:
     words = list(map(tokens.tokenise, _sample(glosses, _SAMPLE)))
     if model:
-        mover = _mover_score().MoverScorer(model, _sample(glosses, _MOVER_SAMPLE))
+        mover = mover_score().MoverScorer(model, _sample(glosses, _MOVER_SAMPLE))
         return best_constant(words, lambda texts: mover.of_constants([*map(" ".join, texts)]))
     index = BleuIndex(words)
 
@@ -194,7 +198,11 @@ def _sample(glosses: Sequence[str], size: int) -> Sequence[str]:
 def _signature(gold: Sequence[Entries]) -> list[str]:
     keys = GLOSS, "word", "pos"
     rows = [zip(each.ids, *each.only(keys).texts.values(), strict=True) for each in gold]
-    model = [] if _model().lower() in (MODEL, "none") else [f"model:{PurePath(_model()).name}"]
+    model = (
+        []
+        if mover_model().lower() in (MODEL, "none")
+        else [f"model:{PurePath(mover_model()).name}"]
+    )
     return [tokens.SIGNATURE, f"glosses:{value_digest([sorted(r, key=str) for r in rows])}", *model]
 
 

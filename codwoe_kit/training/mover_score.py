@@ -56,7 +56,7 @@ class PieceEncoder:
 
 
 @cache
-def _open(name: str) -> PieceEncoder:
+def open_encoder(name: str) -> PieceEncoder:
     return PieceEncoder(name)
 
 
@@ -64,7 +64,7 @@ def _open(name: str) -> PieceEncoder:
 def why_unusable(name: str, variable: str) -> str:
     """Empty if the model opens. A hub that cannot be reached is asked only once."""
     try:
-        _open(name)
+        open_encoder(name)
     except InputError as error:
         return str(error).replace(ADVICE, f"go online, or set {variable} to a copy's folder")
     return ""
@@ -74,7 +74,7 @@ class MoverScorer:
     """Keeps the gold's vectors, so that a further upload costs only its own."""
 
     def __init__(self, model: str, gold: Sequence[str]) -> None:
-        self.encoder = _open(model)
+        self.encoder = open_encoder(model)
         rows = _rows_of(gold)
         vectors = dict(self.encoder(list(rows)))
         of_text = {text: vectors[number] for number, text in enumerate(rows)}
@@ -84,13 +84,13 @@ class MoverScorer:
         rows, scores = _rows_of(predictions), np.empty(len(predictions))
         groups = list(rows.values())
         for number, vectors in self.encoder(list(rows)):
-            scores[groups[number]] = [_score(vectors, self.gold[row]) for row in groups[number]]
+            scores[groups[number]] = [pair_score(vectors, self.gold[row]) for row in groups[number]]
         return scores
 
     def of_constants(self, texts: Sequence[str]) -> list[float]:
         """The mean score of each, if it were the answer for every item."""
         encoded = sorted(self.encoder(texts), key=lambda pair: pair[0])
-        return [float(np.mean([_score(own, gold) for gold in self.gold])) for _, own in encoded]
+        return [float(np.mean([pair_score(own, gold) for gold in self.gold])) for _, own in encoded]
 
 
 def _rows_of(texts: Sequence[str]) -> dict[str, list[int]]:
@@ -100,7 +100,7 @@ def _rows_of(texts: Sequence[str]) -> dict[str, list[int]]:
     return rows
 
 
-def _score(ours: Vectors, gold: Vectors) -> float:
+def pair_score(ours: Vectors, gold: Vectors) -> float:
     """Whole masses, which are equal within each text, keep the solver exact."""
     squares = np.square(ours).sum(1)[:, None] + (np.square(gold).sum(1) - 2 * (ours @ gold.T))
     distances = np.sqrt(squares.clip(min=0), dtype=np.float64)

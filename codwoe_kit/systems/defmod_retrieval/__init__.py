@@ -20,6 +20,7 @@ from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.launch import is_main_process
 from codwoe_kit.scoring.text.tokens import tokenise
 from codwoe_kit.systems import Predictor
+from codwoe_kit.systems.defmod_retrieval.reranking import best_drafts, draft_settings
 from codwoe_kit.systems.defmod_retrieval.rewriting import Rewriter, RewritingSettings
 from codwoe_kit.systems.parts.settings import SystemSettings
 from codwoe_kit.systems.parts.token_vocabulary import (
@@ -54,6 +55,8 @@ class Settings(RewritingSettings, LoopSettings, SystemSettings):
     words: int = 8000
     """How many of the commonest words the network predicts. Rarer ones are only retrieved."""
     neighbours: int = 100
+    rerank: int = 0
+    """Choose among several drafts by their MoverScore against so many neighbours' glosses."""
 
     predicts = "definitions"
     READS_GLOSSES_ONLY = True
@@ -62,6 +65,7 @@ class Settings(RewritingSettings, LoopSettings, SystemSettings):
         LoopSettings.__post_init__(self)
         RewritingSettings.__post_init__(self)
         self.require_positive("width", "words", "neighbours")
+        self.require("rerank", 0 <= self.rerank <= self.neighbours, "from 0 to neighbours")
 
 
 class _BagOfWords(nn.Module):
@@ -83,6 +87,8 @@ class _BagOfWords(nn.Module):
 
 
 def train(train: Entries, dev: Entries | None, settings: Settings, folder: Path) -> None:
+    if settings.rerank:
+        draft_settings(settings)  # refuses now what predicting would
     spaced = [" ".join(tokenise(gloss)[:_LONGEST]) for gloss in train.glosses]
     vocabulary = TokenVocabulary([], fold=False).extended(spaced, 1)
     if not vocabulary.words:
@@ -118,18 +124,24 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
     restore_network(network, folder, _NETWORK)
     network.to(device).eval()
     known = memory["units"].to(device)
-    rewriter = Rewriter(vocabulary, memory["tokens"].numpy(), memory["lengths"].numpy(), settings)
+    rewriter = Rewriter(vocabulary, memory["tokens"].numpy(), memory["lengths"].numpy())
+    styles = draft_settings(settings) if settings.rerank else [settings]
 
     @predicting()
     def define(vectors: Matrices) -> dict[str, list[str]]:
         asked = _units({key: vectors[key] for key in dimensions}, memory)
         distinct, of_item = asked.unique(dim=0, return_inverse=True)  # senses share their vector
         blocks = distinct.split(max(1, _BLOCK_CELLS // max(size, len(known))))
-        glosses: list[str] = []
+        drafts, retrieved = [], []
         for block in tqdm(blocks, "rewriting", leave=False, delay=2, disable=None):
             cosines, rows = (block.to(device) @ known.T).topk(min(settings.neighbours, len(known)))
             shares = network.logits(block.to(device)).softmax(1)
-            glosses += map(rewriter, *(each.cpu().numpy() for each in (shares, rows, cosines)))
+            for found in zip(
+                *(each.cpu().numpy() for each in (shares, rows, cosines)), strict=True
+            ):
+                drafts.append([rewriter(style, *found) for style in styles])
+                retrieved.append(list(map(rewriter.gloss, found[1][: settings.rerank])))
+        glosses = best_drafts(drafts, retrieved) if settings.rerank else [own[0] for own in drafts]
         return {GLOSS: [glosses[number][: limits.ANSWER_LENGTH] for number in of_item.tolist()]}
 
     return define

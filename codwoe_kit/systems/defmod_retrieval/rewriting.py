@@ -11,86 +11,91 @@ from codwoe_kit.training.settings import ValidatedSettings
 
 _CANDIDATES = 40
 _BEAM = 8
+_UNSEEN = 0.1
+"""What a word pair counts as if train lacks it."""
 _PAIRED = {*"()[]{}«»“”", "``", "''"}
 """Half of such a pair would only be noise."""
 
 
 @dataclass(frozen=True)
 class RewritingSettings(ValidatedSettings):
-    length: int = 0
-    """Tokens in each answer; 0 takes the median of train."""
+    length: float = 1.0
+    """Of an answer, as a multiple of its neighbours' usual length."""
     sharpness: float = 10.0
     """How much more the nearer neighbours count."""
     retrieved: float = 0.35
     """The neighbours' share in a word's probability. The network has the rest."""
-    rarity: float = 0.13
-    """What a long, rare word gains over a common one that is as likely."""
-    pairs: float = 1.5
+    rarity: float = 0.8
+    """How much a long, rare word is preferred to a common one that is as likely."""
+    pairs: float = 1.0
     """The gain of a word pair that the neighbours have."""
     fluency: float = 0.03
     """The weight of how much one word goes with the next, in all of train."""
 
     def __post_init__(self) -> None:
-        self.require("length", 0 <= self.length <= _CANDIDATES, f"from 0 to {_CANDIDATES}")
         self.require("retrieved", 0 <= self.retrieved <= 1, "from 0 to 1")
-        for name in ("sharpness", "rarity", "pairs", "fluency"):
-            self.require(name, 0 <= getattr(self, name) <= 1000, "from 0 to 1000")
+        for name in ("length", "sharpness", "rarity", "pairs", "fluency"):
+            self.require(name, 0 <= getattr(self, name) <= 100, "from 0 to 100")
 
 
 class Rewriter:
     """`END` stands both before a gloss and after it."""
 
-    def __init__(
-        self, vocabulary: TokenVocabulary, tokens: Rows, lengths: Rows, settings: RewritingSettings
-    ) -> None:
-        self.vocabulary, self.settings, self.size = vocabulary, settings, len(vocabulary)
-        glosses = np.split(tokens, np.cumsum(lengths)[:-1])
+    def __init__(self, vocabulary: TokenVocabulary, tokens: Rows, lengths: Rows) -> None:
+        self.vocabulary, self.size = vocabulary, len(vocabulary)
+        self.glosses = glosses = np.split(tokens, np.cumsum(lengths)[:-1])
         self.words = [np.array([*dict.fromkeys(gloss.tolist())], np.intp) for gloss in glosses]
         marked = np.append(np.insert(tokens, np.cumsum(lengths) - lengths, END), END)
         pairs = marked[:-1] * self.size + marked[1:]
         self.pairs = np.split(pairs, np.cumsum(lengths + 1)[:-1])
         self.known_pairs, self.pair_counts = np.unique(pairs, return_counts=True)
         self.counts = np.bincount(marked[:-1], minlength=self.size)
-        self.followers = np.bincount(self.known_pairs // self.size, minlength=self.size) + 1
         self.frequencies = np.bincount(np.concatenate(self.words), minlength=self.size)
-        self.gains = self._gains(len(glosses))
-        self.length = settings.length or int(np.clip(np.median(lengths), 1, _CANDIDATES))
+        self.rarities = self._rarities()
+        self.log_lengths = np.log(lengths.clip(min=1))
 
-    def __call__(self, shares: Vectors, neighbours: Rows, cosines: Vectors) -> str:
+    def gloss(self, row: int) -> str:
+        return self.vocabulary.decode(self.glosses[row].tolist())
+
+    def __call__(
+        self, settings: RewritingSettings, shares: Vectors, neighbours: Rows, cosines: Vectors
+    ) -> str:
         """From the network's share for each common word, and the nearest items of train."""
-        settings = self.settings
         weights = np.exp(settings.sharpness * (cosines - cosines.max()))
         weights /= weights.sum()
         words, word_weights = _weighted(self.words, neighbours, weights)
         chances = settings.retrieved * np.bincount(words, word_weights, self.size)
         usual_words = self.frequencies[: len(shares)].sum() / len(self.words)
         chances[: len(shares)] += (1 - settings.retrieved) * usual_words * shares
-        gains = chances * self.gains
-        possible = np.flatnonzero(gains > 0)
-        if len(possible) > _CANDIDATES:
-            possible = possible[np.argpartition(-gains[possible], _CANDIDATES)[:_CANDIDATES]]
-        candidates = np.append(END, np.sort(possible))
-        steps = gains[candidates] + settings.fluency * self._association(candidates)
+        possible = np.flatnonzero((chances > 0) & (self.rarities > 0))
+        gains = chances[possible] * self.rarities[possible] ** settings.rarity
+        best = (
+            np.sort(np.argpartition(-gains, _CANDIDATES)[:_CANDIDATES])
+            if len(gains) > _CANDIDATES
+            else slice(None)
+        )
+        candidates = np.append(END, possible[best])
+        steps = np.append(0, gains[best]) + settings.fluency * self._association(candidates)
         steps += settings.pairs * self._pair_chances(candidates, neighbours, weights)
-        path = _best_path(steps, min(self.length, len(possible)))
+        length = settings.length * np.exp(weights @ self.log_lengths[neighbours])
+        path = _best_path(steps, min(max(1, round(length)), len(candidates) - 1))
         return self.vocabulary.decode(candidates[path].tolist())
 
-    def _gains(self, glosses: int) -> Floats:
+    def _rarities(self) -> Floats:
         """Any match earns BLEU, and that of a long, rare word also tells glosses apart."""
         words = self.vocabulary.words
         letters = np.array([len(word) * word[0].isalpha() for word in words])
-        rarity = np.log(glosses / self.frequencies[FIRST_WORD:]) * np.sqrt(letters)
+        rarity = np.log(len(self.glosses) / self.frequencies[FIRST_WORD:]) * np.sqrt(letters)
         usable = np.array([word not in _PAIRED for word in words])
-        return np.append(np.zeros(FIRST_WORD), usable * (1 + self.settings.rarity * rarity))
+        return np.append(np.zeros(FIRST_WORD), usable * (0.2 + rarity / 10))
 
     def _association(self, words: Rows) -> Floats:
-        """Pointwise mutual information of each word with each next, smoothed as by Witten-Bell."""
+        """Pointwise mutual information of each word with each next, smoothed against rare pairs."""
         pairs = words[:, None] * self.size + words
         places = np.searchsorted(self.known_pairs, pairs).clip(max=len(self.known_pairs) - 1)
         together = np.where(self.known_pairs[places] == pairs, self.pair_counts[places], 0)
-        usual, followers = self.counts[words] / self.counts.sum(), self.followers[words, None]
-        after = (together + followers * usual) / (self.counts[words, None] + followers)
-        association: Floats = np.log(after / usual).clip(max=3)
+        expected = np.outer(self.counts[words], self.counts[words] / self.counts.sum())
+        association: Floats = np.log((together + _UNSEEN) / (expected + 1)).clip(max=3)
         return association
 
     def _pair_chances(self, words: Rows, neighbours: Rows, weights: Vectors) -> Floats:
