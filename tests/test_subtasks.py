@@ -180,7 +180,7 @@ def test_one_tasks_questions_may_not_be_anothers_answers():
     one, other = (find_task(write_leak_free_task(name)) for name in "ab")
     refuse_leaks([one, other])
     reverse = replace(other, track=replace(other.track, public=[VECTORS], secret=["gloss"]))
-    with pytest.raises(InputError, match=r"(?s)--keep-out.*a: vector also in the test of b"):
+    with pytest.raises(InputError, match=r"(?s)--track both.*a: vector also in the test of b"):
         refuse_leaks([one, reverse])
 
 

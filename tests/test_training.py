@@ -25,6 +25,7 @@ from codwoe_kit.training.batching import TokenInputs, sorted_batches
 from codwoe_kit.training.dropout import Dropout
 from codwoe_kit.training.hardware import pick_device, pick_precision
 from codwoe_kit.training.inference import predicting
+from codwoe_kit.training.linear import Linear
 from codwoe_kit.training.loop import predict
 from tests.support import TINY, in_two_processes, only, read, write
 
@@ -259,3 +260,16 @@ def test_a_disk_without_room_for_a_checkpoint_is_refused_before_the_first_epoch(
     assert "MB free, and this needs" in outcome.err
     assert "epoch" not in outcome.err
     assert train("m").status == 0
+
+
+def test_the_quick_linear_layer_has_the_plain_ones_values_and_gradients(monkeypatch):
+    monkeypatch.setattr("codwoe_kit.training.linear.has_wide_onednn", lambda: True)
+    torch.manual_seed(0)
+    layer, x = Linear(7, 5), torch.randn(3, 4, 7, requires_grad=True)
+    found = []
+    for training in (True, False):
+        output = layer.train(training)(x)
+        found.append(
+            [output, *torch.autograd.grad(output.square().sum(), [x, *layer.parameters()])]
+        )
+    torch.testing.assert_close(*found)

@@ -1,6 +1,7 @@
 """Rank the teams' uploads, or a table of scores, and write the results in five formats."""
 
 import argparse
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from codwoe_kit.leaderboard.upload_order import in_order
 from codwoe_kit.leaderboard.uploads import score_uploads
 from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS
 from codwoe_kit.tracks.common.gold import Gold, blaming_gold, read_gold
-from codwoe_kit.tracks.common.tasks import OWN_ID, find_gold, find_task
+from codwoe_kit.tracks.common.tasks import OWN_ID, find_gold, find_task, find_tasks
 
 _CROSS_CHECKS = [track.cross_check.key for track in TRACKS.values() if track.cross_check]
 
@@ -141,6 +142,9 @@ def _score(
         return score_uploads(found, gold, by_number)
     ids_tell = all(OWN_ID.fullmatch(each.ids[0]) for each in gold.entries.values())
     outputs = {file.resolve() for file in own}
+    for folder in filter(Path.is_dir, args.gold):  # `run --team` names its subfolders after these
+        with suppress(InputError):
+            tasks += [task.name for task in find_tasks(folder, args.lang, args.track, quiet=True)]
     found = find_uploads(args.submissions, args.task, tasks, outputs, ids_tell=ids_tell)
     check_writable(own[0].parent)
     rules = {args.rule or tracks[0].rule for tracks in gold.tracks.values()}

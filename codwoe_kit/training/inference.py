@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from typing import Any
 
 import torch
@@ -26,9 +27,13 @@ class _OneDnnLinear(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
 
+@cache
+def has_wide_onednn() -> bool:
+    return bool(mkldnn.is_available()) and cpu.get_cpu_capability() == "AVX512"
+
+
 @contextmanager
 def predicting() -> Iterator[None]:
     """`torch.inference_mode`, with the quickest float32 products."""
-    wide = mkldnn.is_available() and cpu.get_cpu_capability() == "AVX512"
-    with torch.inference_mode(), _OneDnnLinear() if wide else nullcontext():
+    with torch.inference_mode(), _OneDnnLinear() if has_wide_onednn() else nullcontext():
         yield

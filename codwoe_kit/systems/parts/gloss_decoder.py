@@ -9,6 +9,7 @@ from codwoe_kit.systems.parts.token_vocabulary import BEGIN, END, UNKNOWN
 from codwoe_kit.systems.parts.transformer_network import Layer, initialise, sinusoids
 from codwoe_kit.training.batching import PADDING
 from codwoe_kit.training.dropout import Dropout
+from codwoe_kit.training.linear import Linear
 
 Past = list[list[Tensor]]
 """Each layer's keys and values."""
@@ -29,7 +30,7 @@ class GlossDecoder(nn.Module):
         self.register_buffer("positions", sinusoids(length, width), persistent=False)
         self.layers = nn.ModuleList(Layer(width, heads, dropout) for _ in range(layers))
         self.dropout = Dropout(dropout)
-        self.output = nn.Linear(width, words)
+        self.output = Linear(width, words)
         initialise(self)
 
     def forward(self, tokens: Tensor, vectors: Tensor) -> Tensor:

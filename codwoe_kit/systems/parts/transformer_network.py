@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from codwoe_kit.training.batching import PADDING
 from codwoe_kit.training.dropout import Dropout
+from codwoe_kit.training.linear import Linear
 
 
 class Layer(nn.Module):
@@ -16,11 +17,11 @@ class Layer(nn.Module):
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()
         self.heads = heads
-        self.attention_in = nn.Linear(width, 3 * width)
-        self.attention_out = nn.Linear(width, width)
+        self.attention_in = Linear(width, 3 * width)
+        self.attention_out = Linear(width, width)
         self.attention_norm = nn.LayerNorm(width)
-        self.widen = nn.Linear(width, 2 * width)
-        self.narrow = nn.Linear(2 * width, width)
+        self.widen = Linear(width, 2 * width)
+        self.narrow = Linear(2 * width, width)
         self.output_norm = nn.LayerNorm(width)
         self.dropout = Dropout(dropout)
 
