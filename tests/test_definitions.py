@@ -168,6 +168,15 @@ def test_a_board_has_the_codwoe_rule_and_the_best_constant(codwoe, gold, with_mo
     assert [list(row["places"]) for row in table["rows"][:3]] == [["gloss_rank"]] * 3
 
 
+def test_a_constant_that_is_chosen_on_the_gold_is_not_shown(codwoe, gold):
+    write_teams(gold)
+    for split in ("train", "dev"):
+        Path(f"data/en.{split}.json").unlink()
+    board, text = board_of(codwoe)
+    assert board["tables"][0]["rows"][-1]["note"].startswith("chosen on the gold")
+    assert "kind of" not in text
+
+
 def test_a_board_without_moverscore_says_so_and_is_ordered_without_it(codwoe, gold):
     write_teams(gold)
     board, text = board_of(codwoe)

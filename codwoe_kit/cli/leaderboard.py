@@ -20,7 +20,7 @@ from codwoe_kit.leaderboard.upload_order import in_order
 from codwoe_kit.leaderboard.uploads import score_uploads
 from codwoe_kit.tracks import DEFAULT_TRACK, TRACKS
 from codwoe_kit.tracks.common.gold import Gold, blaming_gold, read_gold
-from codwoe_kit.tracks.common.tasks import OWN_ID, find_gold, find_task, find_tasks
+from codwoe_kit.tracks.common.tasks import OWN_ID, find_gold, find_tasks
 
 _CROSS_CHECKS = [track.cross_check.key for track in TRACKS.values() if track.cross_check]
 
@@ -110,10 +110,10 @@ def _read_gold(args: argparse.Namespace) -> tuple[Gold, dict[str, str]]:
     sources: dict[Source, str] = {}
     for given in dict.fromkeys(args.gold):
         if args.lang or args.track:
-            task = find_task(given, args.lang, args.track)
-            if (answers := task.gold or task.dev) is None:
-                raise InputError(f"{given}: holds no test gold for this task")
-            sources[answers] = task.name
+            for task in find_tasks(given, args.lang, args.track):
+                if (answers := task.gold or task.dev) is None:
+                    raise InputError(f"{given}: holds no test gold for {task.name}")
+                sources.setdefault(answers, task.name)
         else:
             folder = given.resolve() if given.is_dir() else given.resolve().parent
             with blaming_gold():

@@ -91,4 +91,7 @@ class Board:
 
     @property
     def tracks(self) -> list[Track]:
-        return list({table.track: table.rules for table in self.tables}.values())
+        """Each with the most metrics that any of its tables has."""
+        fullest_last = sorted(self.tables, key=lambda table: -len(table.left_out))
+        rules = {table.track: table.rules for table in [*self.tables, *fullest_last]}
+        return list(rules.values())

@@ -34,6 +34,8 @@ from codwoe_kit.training.settings import LoopSettings
 _CROSS_ENTROPY = Metric("xent", "cross-entropy", True, "The mean loss of a gloss's tokens")
 _LOGITS = {"cpu": 2**23, "cuda": 2**27}
 """The most that a batch computes at once outside training."""
+_DECODED = {"cpu": 512, "cuda": 2048}
+"""The most glosses written at once. Each keeps up to 2 MB of keys and values."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,11 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
 
     @predicting()
     def define(vectors: Matrices) -> dict[str, list[str]]:
-        size = max(1, min(_rows_at_once(network), 4096) // settings.beam)
+        size = max(
+            1,
+            min(_rows_at_once(network), _DECODED.get(device.type, _DECODED["cpu"]))
+            // settings.beam,
+        )
         batches = torch.tensor(vectors[source], dtype=torch.float32, device=device).split(size)
         glosses = [
             vocabulary.decode(tokens)[: limits.ANSWER_LENGTH]

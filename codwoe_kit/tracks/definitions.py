@@ -7,7 +7,6 @@ from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from itertools import accumulate
 from pathlib import PurePath
 from typing import Any
 
@@ -22,7 +21,7 @@ from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.scoring.metrics import Metric
 from codwoe_kit.scoring.ranking import Floats
 from codwoe_kit.scoring.text import tokens
-from codwoe_kit.scoring.text.bleu import BleuIndex, Ngrams, bleu_of_pairs, ngrams
+from codwoe_kit.scoring.text.bleu import BleuIndex, Ngrams, bleu, overlap
 from codwoe_kit.scoring.text.constants import Words, best_constant
 from codwoe_kit.scoring.text.gloss_rank import GlossRanker
 from codwoe_kit.tracks.common.interface import Track, Wording
@@ -92,20 +91,21 @@ class _Scorer:
 
     def _bleu(self, answers: Sequence[str]) -> dict[Metric, Floats]:
         """A word's senses share the scores of one answer against all their glosses."""
-        of_text = {text: ngrams(tokens.tokenise(text)) for text in set(answers)}
-        asked: dict[tuple[str, int], int] = {}
-        pairs: list[tuple[Ngrams, Ngrams]] = []
-        sizes, own = [], np.empty((2, len(answers)), np.intp)
+        read = lru_cache(maxsize=64)(lambda text: Ngrams(tokens.tokenise(text)))
+        overlaps: list[list[int]] = []
+        starts, (run, place) = list[int](), np.empty((2, len(answers)), np.intp)
         for rows in self._lemmas:
-            for place, row in enumerate(rows):
-                if (key := (answers[row], rows[0])) not in asked:
-                    asked[key] = len(asked)
-                    pairs += [(of_text[answers[row]], self._ngrams[each]) for each in rows]
-                    sizes.append(len(rows))
-                own[:, row] = asked[key], place
-        scores, starts = bleu_of_pairs(pairs), np.array([0, *accumulate(sizes[:-1])])
+            runs: dict[str, int] = {}
+            for number, row in enumerate(rows):
+                if (text := answers[row]) not in runs:
+                    runs[text] = len(starts)
+                    starts.append(len(overlaps))
+                    overlaps += [overlap(read(text), self._ngrams[each]) for each in rows]
+                run[row], place[row] = runs[text], number
+        *matches, gold_lengths, lengths = np.array(overlaps).T
+        scores = bleu(matches, gold_lengths, lengths)
         best = np.maximum.reduceat(scores, starts)
-        return {SENSE_BLEU: scores[starts[own[0]] + own[1]], LEMMA_BLEU: best[own[0]]}
+        return {SENSE_BLEU: scores[np.take(starts, run) + place], LEMMA_BLEU: best[run]}
 
     @cached_property
     def _lemmas(self) -> list[list[int]]:
@@ -117,7 +117,7 @@ class _Scorer:
 
     @cached_property
     def _ngrams(self) -> list[Ngrams]:
-        return [ngrams(tokens.tokenise(gloss)) for gloss in self.gold.glosses]
+        return [Ngrams(tokens.tokenise(gloss)) for gloss in self.gold.glosses]
 
     @cached_property
     def _ranker(self) -> GlossRanker:

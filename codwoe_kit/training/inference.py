@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cache
 from typing import Any
 
 import torch
@@ -27,7 +26,6 @@ class _OneDnnLinear(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
 
-@cache
 def has_wide_onednn() -> bool:
     return bool(mkldnn.is_available()) and cpu.get_cpu_capability() == "AVX512"
 

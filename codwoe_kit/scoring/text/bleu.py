@@ -4,8 +4,7 @@ So the gold's n-grams are the denominators, and it is a long prediction that is 
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import pairwise
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,15 +13,22 @@ from codwoe_kit.scoring.ranking import Floats
 
 ORDERS = 4
 
-Ngrams = list[set[Hashable]]
-"""For each order, from 1. There are as many unigrams as tokens."""
 
+class Ngrams(dict[int, set[Hashable]]):
+    """A text's n-grams under each n, made when first needed. There is a unigram for each token.
 
-def ngrams(tokens: Sequence[str]) -> Ngrams:
-    """A repeat is another member, so that an intersection counts matches as BLEU clips them."""
-    bigrams = list(pairwise(tokens))
-    trigrams = list(pairwise(bigrams))
-    return list(map(_with_repeats, (tokens, bigrams, trigrams, list(pairwise(trigrams)))))
+    A repeat is another member, so that an intersection counts matches as BLEU clips them.
+    """
+
+    __slots__ = ("tokens",)
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.tokens = tokens
+        self[1] = _with_repeats(tokens)
+
+    def __missing__(self, n: int) -> set[Hashable]:
+        self[n] = _with_repeats(list(zip(*[self.tokens[at:] for at in range(n)], strict=False)))
+        return self[n]
 
 
 def _with_repeats(every: Sequence[Hashable]) -> set[Hashable]:
@@ -49,10 +55,18 @@ def bleu(matches: ArrayLike, gold_lengths: ArrayLike, lengths: ArrayLike) -> Flo
     return scores
 
 
-def bleu_of_pairs(pairs: Sequence[tuple[Ngrams, Ngrams]]) -> Floats:
-    """Each is a prediction and a gold text."""
-    matches = [[len(ours[n] & gold[n]) for ours, gold in pairs] for n in range(ORDERS)]
-    return bleu(matches, [len(gold[0]) for _, gold in pairs], [len(ours[0]) for ours, _ in pairs])
+def overlap(prediction: Ngrams, gold: Ngrams) -> list[int]:
+    """The matches of each order, and then the gold's length and the prediction's."""
+    counts = [0] * ORDERS
+    for n in range(1, ORDERS + 1):
+        counts[n - 1] = len(prediction[n] & gold[n])
+        if counts[n - 1] < 2:  # a longer match would hold two of these
+            break
+    return [*counts, len(gold.tokens), len(prediction.tokens)]
+
+
+def _every_order(tokens: Sequence[str]) -> Iterator[set[Hashable]]:
+    return map(Ngrams(tokens).__getitem__, range(1, ORDERS + 1))
 
 
 class BleuIndex:
@@ -62,13 +76,15 @@ class BleuIndex:
         self.lengths = np.array(list(map(len, gold)))
         cells = defaultdict(list)
         for row, tokens in enumerate(gold):
-            for order, members in enumerate(ngrams(tokens)):
+            for order, members in enumerate(_every_order(tokens)):
                 for each in members:
                     cells[each].append(order * len(gold) + row)
         self.cells = {each: np.array(found) for each, found in cells.items()}
 
     def __call__(self, tokens: Sequence[str]) -> Floats:
-        found = [self.cells[each] for own in ngrams(tokens) for each in own if each in self.cells]
+        found = [
+            self.cells[each] for own in _every_order(tokens) for each in own if each in self.cells
+        ]
         cells = np.concatenate([np.empty(0, np.intp), *found])
         matches = np.bincount(cells, minlength=ORDERS * len(self.lengths))
         return bleu(matches.reshape(ORDERS, -1), self.lengths, len(tokens))

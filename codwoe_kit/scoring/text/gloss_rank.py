@@ -5,12 +5,13 @@ document frequency in the gold. Letters, unlike words, still match under prefixe
 """
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from codwoe_kit.arabic.normalising import fold_letters
+from codwoe_kit.scoring.parallel import share_out
 from codwoe_kit.scoring.ranking import Floats, Rows
 
 _BLOCK_CELLS = 2**21
@@ -52,26 +53,30 @@ class GlossRanker:
         self.common *= self.squares[self.is_common, None]
 
     def __call__(self, predictions: Sequence[str]) -> Floats:
-        ranks = np.empty(len(predictions))
-        for start, likeness in self._likeness(predictions):
-            for row, own in enumerate(likeness, start):
-                ranks[row] = np.count_nonzero(own >= own[row])
+        ranks, step = np.empty(len(predictions)), max(1, _BLOCK_CELLS // self.count)
+        starts = range(0, len(predictions), step)
+
+        def work(worker: int, workers: int) -> None:
+            for start in starts[worker::workers]:
+                likeness = self._likeness(predictions[start : start + step])
+                better = likeness >= likeness.diagonal(start)[:, None]
+                ranks[start : start + step] = list(map(np.count_nonzero, better))
+
+        share_out(work, len(starts))
         return ranks / self.count
 
-    def _likeness(self, predictions: Sequence[str]) -> Iterator[tuple[int, NDArray[np.float32]]]:
-        """In blocks of rows: the cosines with the gold, times the prediction's own norm."""
-        step = max(1, _BLOCK_CELLS // self.count)
-        for start in range(0, len(predictions), step):
-            rows, columns = self._known_trigrams(texts := predictions[start : start + step])
-            block = self._matrix(rows, columns, len(texts)) @ self.common
-            rows, columns = rows[rare := ~self.is_common[columns]], columns[rare]
-            sizes = self.frequencies[columns]
-            shifts = self.starts[columns] - (np.cumsum(sizes) - sizes)
-            holders = self.holders[np.arange(sizes.sum()) + shifts.repeat(sizes)]
-            cells = (rows * self.count).repeat(sizes) + holders
-            np.add.at(block.reshape(-1), cells, self.squares[columns].repeat(sizes))
-            block *= self.scales
-            yield start, block
+    def _likeness(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Each text's cosines with the gold, times its own norm."""
+        rows, columns = self._known_trigrams(texts)
+        block: NDArray[np.float32] = self._matrix(rows, columns, len(texts)) @ self.common
+        rows, columns = rows[rare := ~self.is_common[columns]], columns[rare]
+        sizes = self.frequencies[columns]
+        shifts = self.starts[columns] - (np.cumsum(sizes) - sizes)
+        holders = self.holders[np.arange(sizes.sum()) + shifts.repeat(sizes)]
+        cells = (rows * self.count).repeat(sizes) + holders
+        np.add.at(block.reshape(-1), cells, self.squares[columns].repeat(sizes))
+        block *= self.scales
+        return block
 
     def _known_trigrams(self, texts: Sequence[str]) -> tuple[Rows, Rows]:
         rows, codes = trigrams(texts)

@@ -48,8 +48,9 @@ def score_reference(
     ]
     per_item = {key: each for part in parts for key, each in part.results[0].per_item.items()}
     texts = (f"{quoted(text, 200)} for {own[0].title}" for text, own in served.items())
-    split = "the gold itself" if known is truth else split_named(known.source)
-    note = f"chosen on {split}; it answers {', and '.join(texts)}"
+    note = f"chosen on {split_named(known.source)}; it answers {', and '.join(texts)}"
+    if known is truth:  # then its words are secret too
+        note = "chosen on the gold; no train or dev file lies beside that"
     result = replace(parts[0].results[0], per_item=per_item, metrics=metrics)
     return Scores([result], parts[0].signature, [note])
 
