@@ -1,10 +1,8 @@
 """From a dictionary and its sources of vectors to a task, by the KSAA-RD method."""
 
-import operator
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,8 +13,8 @@ from codwoe_kit.arabic.stemming import Stemmer
 from codwoe_kit.arabic.word_keys import loose_key
 from codwoe_kit.building.balance import unlike_splits
 from codwoe_kit.building.fallback import comes_from_gloss, find_targets
-from codwoe_kit.building.headword_forms import without_headword
-from codwoe_kit.building.overlap import Keys, definition_keys, headword_keys, text_keys, vector_keys
+from codwoe_kit.building.gloss_forms import as_written, hide_headword, in_either_form, shared_texts
+from codwoe_kit.building.overlap import vector_keys
 from codwoe_kit.building.saving import as_entries, other_columns, save_task
 from codwoe_kit.building.senses import Dictionary, Rejected, Sense, why_rejected
 from codwoe_kit.building.split_like import ASKED_IN_REVERSE, RECORD, EarlierTask, follow_splits
@@ -135,7 +133,7 @@ def _for_definitions(
     senses: Sequence[Sense], entries: Entries, splits: Splits, steps: Sequence[str]
 ) -> tuple[Entries, Splits]:
     """Its glosses are answers, so they keep their headwords."""
-    glosses = [_as_written(sense).gloss for sense in senses]
+    glosses = [as_written(sense).gloss for sense in senses]
     train = [row for row in splits["train"] if not steps or not comes_from_gloss(steps[row])]
     own = {"train": train, "dev": splits["dev"], "test": splits.get(_SECOND_TEST, splits["test"])}
     return replace(entries, texts={**entries.texts, "gloss": glosses}), own
@@ -155,9 +153,9 @@ def _split_apart(
     rejected: list[Rejected],
 ) -> tuple[Splits, dict[str, list[int]]]:
     """The splits of the `kept` senses, and those that each rule has left no choice for."""
-    shared = _shared_texts([senses[row] for row in kept], plan.language)
+    shared = shared_texts([senses[row] for row in kept], plan.language)
     if plan.definitions:
-        shared.append(_in_either_form([senses[row] for row in kept], plan.language))
+        shared.append(in_either_form([senses[row] for row in kept], plan.language))
     for matrix in entries.vectors.values():
         keys = vector_keys(matrix)
         shared.append([keys[row] for row in kept])
@@ -165,7 +163,7 @@ def _split_apart(
     causes = {_FROM_GLOSS: [kept[at] for at in from_gloss]}
     bound = dict.fromkeys(from_gloss, "train")
     if plan.split_like:
-        written = as_entries([_as_written(senses[row]) for row in kept], {}, [], plan.language)
+        written = as_entries([as_written(senses[row]) for row in kept], {}, [], plan.language)
         mapped = bool(senses[0].english)
         track = track_of(entries) if plan.reverse_dictionary else DEFINITIONS
         views = [
@@ -181,11 +179,6 @@ def _split_apart(
         kept, shared = [kept[at] for at in left], [[keys[at] for at in left] for keys in shared]
     tests = ["test", _SECOND_TEST] if plan.definitions and plan.reverse_dictionary else ["test"]
     return _rows(kept, split_apart(shared, plan.seed, bound, tests)), causes
-
-
-def _as_written(sense: Sense) -> Sense:
-    english = sense.english and _as_written(sense.english)
-    return replace(sense, gloss=sense.definition or sense.gloss, english=english)
 
 
 def _rows(kept: Sequence[int], splits: Splits) -> Splits:
@@ -223,7 +216,7 @@ def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
     usable: dict[tuple[str, str], Sense] = {}
     cut = []
     for sense in plan.dictionary.senses:
-        hidden = _hide_headword(sense, plan.language)
+        hidden = hide_headword(sense, plan.language)
         word, gloss = (loose_key(text, plan.language) for text in (hidden.word, hidden.asked.gloss))
         if not gloss:
             rejected.append(Rejected(sense, "the gloss is only the headword"))
@@ -242,49 +235,6 @@ def _usable(plan: TaskPlan, rejected: list[Rejected]) -> list[Sense]:
             f"at worst, {quoted(before)} becomes {quoted(after)}"
         )
     return list(usable.values())
-
-
-def _hide_headword(sense: Sense, language: str) -> Sense:
-    lemmas = (sense.word, *sense.synonyms)
-    if sense.english:
-        gloss = _without_lemmas(sense.english.gloss, lemmas, language)
-        english = replace(sense.english, gloss=gloss, definition=sense.english.gloss)
-        sense = replace(sense, english=_hide_headword(english, "en"))
-    if (gloss := _without_lemmas(sense.gloss, lemmas, language)) == sense.gloss:
-        return sense
-    return replace(sense, gloss=gloss, definition=sense.definition or sense.gloss)
-
-
-@lru_cache(maxsize=8)  # the senses of one row follow each other
-def _without_lemmas(gloss: str, lemmas: tuple[str, ...], language: str) -> str:
-    """Phrases go before their words, and closing a gap can form a phrase anew."""
-    while True:
-        before = gloss
-        for lemma in sorted(lemmas, key=len, reverse=True):
-            gloss = without_headword(gloss, lemma, language)
-        if gloss == before or len(lemmas) == 1:
-            return gloss
-
-
-def _shared_texts(senses: Sequence[Sense], language: str) -> list[Keys]:
-    """The keys of the headwords and definitions, on each side of a cross-lingual dictionary."""
-    sides = [(senses, language)]
-    if senses[0].english:
-        sides.append(([sense.asked for sense in senses], "en"))
-    shared = []
-    for side, code in sides:
-        words = [sense.word for sense in side]
-        published = definition_keys(words, [sense.gloss for sense in side], code)
-        original = text_keys([sense.definition for sense in side], code)
-        shared += [headword_keys(words, code), list(map(operator.add, published, original))]
-    return shared
-
-
-def _in_either_form(senses: Sequence[Sense], language: str) -> Keys:
-    """The keys of the definitions, with their headwords and without."""
-    both = [*senses, *map(_as_written, senses)]
-    keys = definition_keys([sense.word for sense in both], [each.gloss for each in both], language)
-    return list(map(operator.add, keys, keys[len(senses) :]))
 
 
 def _targets(

@@ -3,9 +3,9 @@
 import argparse
 
 from codwoe_kit.cli import options
+from codwoe_kit.cli.official_flags import add_steps, files_of_steps, train_on_files, usual_vectors
 from codwoe_kit.cli.parsing import Options
 from codwoe_kit.cli.predict import predict_file
-from codwoe_kit.cli.revdict import add_steps, files_of_steps, train_on_files, usual_vectors
 from codwoe_kit.files.items.writing import PREDICTIONS
 from codwoe_kit.files.output.ownership import check_output
 from codwoe_kit.launch import is_main_process

@@ -183,11 +183,7 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
         cross_lingual = declared == CROSS_LINGUAL if declared else is_cross_lingual(train)
         name = folder.resolve().name.removesuffix(".zip")
         usual = _named_track(prefix) or track_of(first)
-        shared: _Roles = {role: files[role] for role in ("train", "dev") if role in files}
-        by_track = {usual: files} | {t: shared | own for t, own in borrowed[prefix].items()}
-        if borrowed[prefix] and files.keys() == shared.keys():
-            by_track[usual] = by_track.pop(usual)  # with no test of its own, it comes last
-        for track, own in by_track.items():
+        for track, own in _by_track(usual, files, borrowed[prefix]).items():
             test, gold = own.get("test"), own.get("gold")
             if test and not gold and not track.gold_fault(peek_split(test)):
                 gold = test
@@ -204,6 +200,13 @@ def _find_tasks(folder: Path, *, quiet: bool = False) -> list[Task]:
     if not quiet and (unused := [each.path.name for each in strays if each not in used]):
         log_note(f"{folder}: passed over, as no split of a task: {listed(unused, 50)}")
     return tasks
+
+
+def _by_track(usual: Track, files: _Roles, tests: dict[Track, _Roles]) -> dict[Track, _Roles]:
+    """Further tracks' `tests` share the train and dev. A track with no test comes last."""
+    shared: _Roles = {role: files[role] for role in ("train", "dev") if role in files}
+    others = {track: shared | own for track, own in tests.items()}
+    return others | {usual: files} if files == shared else {usual: files} | others
 
 
 def _named_track(words: tuple[str, ...]) -> Track | None:
