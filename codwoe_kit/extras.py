@@ -38,7 +38,7 @@ def naming_missing_extra(extra: str = "") -> Iterator[None]:
 
 def _how_to_install(package: str, extra: str) -> str:
     """From where the kit itself came."""
-    package = "POT" if package == "ot" else package
+    package = f"the {extra} extra" if package == "ot" else package
     if source := _wheel_or_repository():
         return f"this needs {package}; run: pip install {quote(f'codwoe-kit[{extra}] @ {source}')}"
     return f"this needs {package}; in the kit's folder, run: pip install '.[{extra}]'"

@@ -110,7 +110,7 @@ def test_bleu_needs_neither_torch_nor_nltk(gold, monkeypatch):
     write("up.json", answers(gold))
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "S-BLEU" in done.stdout, done.stderr
-    assert "MoverScore was left out: this needs POT" in done.stdout
+    assert "MoverScore was left out: this needs the moverscore extra" in done.stdout
     assert "[moverscore]" in done.stdout
 
 
@@ -122,7 +122,35 @@ def test_the_shared_dev_file_scores_either_track(codwoe, gold):
     assert "BLEU_sense_en" not in score(only(rows, "id", "gloss", "sgns"), "data/en.dev.json")
     assert codwoe("check-format", "a.json").status == 0
     assert load_split("data", "test").ids[0] == "en.revdict.1"
-    assert score(only(rows, "id", "sgns"), dev)["MSE_en_sgns"] == 0
+    assert score(only(rows, "id", "sgns"), "data/en.dev.json")["MSE_en_sgns"] == 0
+
+
+def test_a_copy_of_dev_with_ones_own_glosses_is_scored_as_definitions(gold):
+    dev, rows = load_split("data", "dev", track="defmod"), read("data/en.dev.json")
+    expected = score(["a kind"] * len(dev), dev)
+    assert set(expected) == KEYS
+    assert score(dev.to_pandas().assign(gloss="a kind"), dev) == expected
+    assert score([row | {"gloss": "a kind"} for row in rows[::-1]], "data/en.dev.json") == expected
+    marked = [{"id": r["id"].replace(".dev.", ".dev.defmod."), "gloss": "a kind"} for r in rows]
+    assert score(marked, "data/en.dev.json") == expected
+    predicted = [row | {"gloss": "cleaned", "sgns": [1] * 8} for row in rows]
+    assert "rnk_en_sgns" in score(predicted, "data/en.dev.json")
+
+
+def test_slips_between_the_tracks_are_named(gold):
+    rd, defmod = both_tracks().values()
+    for rows, cause in [
+        (rd + defmod, "several tracks; use one file for each"),
+        (read("data/en.test.revdict.json"), "glosses answer only items of the track defmod"),
+        (
+            answers(read("data/en.dev.json")),
+            r"(?s)^(?!.*vectors).*dev predictions sent to the test",
+        ),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            score(write("up.json", rows), "data")
+    marked = [row | {"gloss": f"<seq> {row['gloss']} </seq>"} for row in defmod]
+    assert "in 50 items, are scored as text" in check_format(marked).notes[0]
 
 
 def test_from_python(gold):
@@ -133,7 +161,8 @@ def test_from_python(gold):
     assert score(path, "data") == score({"gloss": glosses}, "data/en.test.defmod.complete.json")
     with pytest.raises(InputError, match="already exists"):
         write_upload(glosses, test, "data/en.test.defmod.json")
-    table = compare({"short": answers(gold, 3), "whole": path}, "data").to_pandas()
+    short = [text[:9] + " " * 300 for text in glosses]
+    table = compare({"short": short, "whole": [str(path)]}, "data").to_pandas()
     assert table[table.system == "whole"].verdict.tolist() == ["better"] * 3
     worst = error_table([*answers(gold)[1:], {"id": gold[0]["id"], "gloss": "no"}], "data").iloc[0]
     assert (worst["id"], worst["best guesses"], worst["gloss"]) == (gold[0]["id"], "no", glosses[0])
@@ -158,7 +187,8 @@ def test_a_board_has_the_codwoe_rule_and_the_best_constant(codwoe, gold, with_mo
         *(("whole", 1), ("half", 2), ("little", 3))
     ]
     assert (board["rule"], table["ranked_by"], table["left_out"]) == ("codwoe", "MoverScore", [])
-    assert constant["note"].startswith("chosen on dev; it answers")
+    assert constant["note"].startswith("chosen on dev; in en-defmod it answers")
+    assert constant["note"].endswith("for S-BLEU")
     assert constant["scores"]["gloss_rank"] > 0.5
     rivals = [score([text] * len(gold), gold) for text in ("a kind of .", "a", "of w7 .")]
     for key in ("MoverScore", "BLEU_sense"):
@@ -187,6 +217,7 @@ def test_a_board_without_moverscore_says_so_and_is_ordered_without_it(codwoe, go
     for suffix in ("html", "md", "tex"):
         page = Path(f"board/leaderboard.{suffix}").read_text("utf-8")
         assert "Without MoverScore, this is not the official order" in page
+        assert MODEL_VARIABLE not in page  # a reason may name the organiser's paths
     again = codwoe("leaderboard", "board/leaderboard.csv", "--out", "again", "--json")
     assert [row["place"] for row in json.loads(again.out)["tables"][0]["rows"]] == [1, 2, 3]
 
@@ -224,6 +255,8 @@ def test_both_tracks_go_from_the_bundle_to_the_board(codwoe, with_mover):
     page = Path("bundle/pages/evaluation.md").read_text("utf-8")
     assert "computes S-BLEU, L-BLEU, gloss rank. It leaves out MoverScore" in page
     assert "| mine " in page
+    between = json.loads(codwoe("data", "audit", "data", "--lang", "en", "--json").out)["between"]
+    assert {each["other_split"] for each in between} == {"test"}
 
     for name in ("public_data", "starting_kit"):
         zipfile.ZipFile(f"bundle/practice/{name}.zip").extractall("kit")

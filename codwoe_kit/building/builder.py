@@ -122,6 +122,8 @@ def build_task(plan: TaskPlan, folder: Path, cache: BuildCache) -> Summary:
         tasks[track_of(entries)] = entries, {name: splits[name] for name in SPLITS}
     if plan.definitions:
         tasks[DEFINITIONS] = _for_definitions(senses, entries, splits, steps)
+    if len(tasks) > 1:
+        summary.items[f"{DEFINITIONS.subtask} train"] = len(tasks[DEFINITIONS][1]["train"])
     with atomic_write(folder) as draft:
         for track, (items, own) in tasks.items():
             place = draft / subfolder(folder, track.subtask).name if len(tasks) > 1 else draft

@@ -100,7 +100,8 @@ def find_overlaps(
     order, found = ["train", "dev", "test"], []
     for ((one, split), keys), ((other, source), shown) in permutations(keyed, 2):
         for kind, fields in _KINDS.items():
-            if one == other or not any(keys[kind]) or not any(shown[kind]):
+            shared = any(own.entries.source == source.entries.source for own in splits[one])
+            if one == other or shared or not any(keys[kind]) or not any(shown[kind]):
                 continue
             secret, public = set(tasks[one].track.secret), set(tasks[other].track.public)
             asked = split.name == source.name == "test" and secret & public & set(fields)

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import IO
 
@@ -21,15 +20,15 @@ from codwoe_kit.files.output.atomic import naming_full_disk
 from codwoe_kit.files.output.ownership import NEW_FILE, all_or_nothing
 from codwoe_kit.hosting.competition import PAGES, Competition, describe
 from codwoe_kit.hosting.program import ON_PLATFORM
-from codwoe_kit.hosting.subtasks import Subtask, marked_ids
+from codwoe_kit.hosting.subtasks import Subtask
 from codwoe_kit.hosting.wheel import WHEEL, wheel_files
 from codwoe_kit.leaderboard.text_tables import Cell, Heading, TextTable, escape_markdown
 from codwoe_kit.scoring.report import score_rows
 from codwoe_kit.scoring.results import Result, Scores
 from codwoe_kit.shipped import PACKAGE, shipped
 from codwoe_kit.tracks.common.gold import Gold
-from codwoe_kit.tracks.common.scoring import score_checked
-from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload
+from codwoe_kit.tracks.common.scoring import score, score_checked
+from codwoe_kit.tracks.common.uploads import Submission
 
 _PAGES = Path(__file__).with_name("pages")
 _PROGRAM = ["*.py", "arabic/*.py", "files/**/*.py", "scoring/**/*.py", "tracks/**/*.py"]
@@ -109,13 +108,7 @@ def _dev_scores(subtasks: Sequence[Subtask], baselines: Sequence[tuple[str, Path
     samples = [replace(s.sample, subtask=s.test.subtask) for s in subtasks]
     results: dict[str, list[Result]] = defaultdict(list)
     for name, path in baselines:
-        upload = read_upload(path)
-        for items, subtask in product(upload.files, subtasks):
-            ids = marked_ids(items.ids, subtask.track)
-            if subtask.track.answer_key in items.keys and not items.dimensions:
-                items.ids = ids if set(ids) == set(subtask.dev.ids) else items.ids
-        checked = check_upload(upload, gold.expected())
-        results[name] += score_checked(checked, gold, ON_PLATFORM).results
+        results[name] += score(path, gold, metrics=ON_PLATFORM).results
     results["sample upload"] += score_checked(Submission(samples, ()), gold, ON_PLATFORM).results
     scores = {name: Scores(each, "", ()) for name, each in results.items()}
     tables = []

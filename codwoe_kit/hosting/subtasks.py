@@ -14,6 +14,7 @@ from codwoe_kit.files.items.writing import copy_items, dump_entries
 from codwoe_kit.tracks import scoring_tracks, track_of
 from codwoe_kit.tracks.common.gold import Gold
 from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.matching import marked_ids
 from codwoe_kit.tracks.common.splits import read_split
 from codwoe_kit.tracks.common.tasks import Task
 
@@ -68,7 +69,7 @@ class Subtask:
             }
             for splits in ([self.train, self.dev], [self.test])
         )
-        return seen.isdisjoint(asked)
+        return "" not in seen and seen.isdisjoint(asked)
 
     def public_files(self) -> dict[str, Writer | str]:
         assert self.task.dev
@@ -98,17 +99,13 @@ class Subtask:
             if name in self.train.vectors:
                 meaning = f"The headword's vector: {self.train.dimensions[name]} numbers"
                 value = f"[{', '.join(f'{n:.3f}' for n in self.train.vectors[name][0, :3])}, ...]"
+            value = self.train.ids[0] if name == "id" else value
             value = value.tolist() if isinstance(value, memoryview) else value
             yield key, meaning, safe_excerpt(value, 80), name in public
 
 
 def _marked(split: Entries, track: Track) -> Entries:
-    """A split that two tracks share gets ids that name this one: en.dev.1 is en.dev.defmod.1."""
     return replace(split, ids=marked_ids(split.ids, track)) if track.borrows(split) else split
-
-
-def marked_ids(ids: Sequence[str], track: Track) -> list[str]:
-    return [f".{track.subtask}.".join(name.rsplit(".", 1)) for name in ids]
 
 
 def read_subtasks(tasks: Sequence[Task]) -> list[Subtask]:

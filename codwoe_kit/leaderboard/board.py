@@ -85,8 +85,6 @@ class Board:
     uploads: list[Scored]
     refused: list[Refusal]
     passed_over: list[Refusal]
-    notes: list[str] = field(default_factory=list)
-    """Why a metric was left out."""
     format_version: int = FORMAT_VERSION
 
     @property

@@ -1,5 +1,6 @@
 """Systems side by side: each one's difference from the first, with an interval and a test."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from codwoe_kit.errors import InputError, collecting, plural, quoted, safe_excer
 from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files.display import html_table
 from codwoe_kit.files.items.array_like import is_several
+from codwoe_kit.files.items.entries import VECTORS
 from codwoe_kit.files.items.in_memory import Data
 from codwoe_kit.leaderboard.text_tables import BOUGHT, LATEX_PREAMBLE, Cell, Heading, TextTable
 from codwoe_kit.scoring import statistics
@@ -136,7 +138,7 @@ def compare(
     for system, given in systems.items():
         name, runs, own = (
             safe_excerpt(system, 255),
-            given if is_several(given) else [given],
+            given if is_several(given) and not _are_texts(given, prepared) else [given],
             list[str](),
         )
         for run in runs:
@@ -156,6 +158,15 @@ def compare(
     rows = [row for key in sorted(tables) for row in _compare_on(prepared, *key, tables[key])]
     signature = prepared.signature({p for p, _ in tables}, {prepared.track_of(*k) for k in tables})
     return Comparison(rows, signature, list(dict.fromkeys(notes)))
+
+
+def _are_texts(given: Sequence[Any], gold: Gold) -> bool:
+    """One system's answers, and not the paths of its runs."""
+    tracks = (track for own in gold.tracks.values() for track in own)
+    if not any(track.answer_key != VECTORS and not track.candidates for track in tracks):
+        return False
+    texts = [each for each in given if isinstance(each, str)]
+    return len(texts) == len(given) and not all(map(os.path.exists, texts))
 
 
 def _compare_on(

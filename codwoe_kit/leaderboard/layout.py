@@ -94,7 +94,6 @@ def notes_of(board: Board) -> list[str]:
             notes += [f"For {track.wording.answers}, the metrics are {_titles(track.deciding)}."]
         else:
             notes += [f"For {track.wording.answers}: {_rule_in_words(track, rule, board.pick)}"]
-    notes += [f"{note}." for note in board.notes]
     if any(table.overall for table in board.tables):
         notes += ["Overall, each team stands with its better target."]
     rows = [row for table in board.tables for row in table.rows]
@@ -107,12 +106,7 @@ def notes_of(board: Board) -> list[str]:
             *(f"The {t.wording.reference} row {t.wording.reference_does}." for t in board.tracks),
         ]
     notes += [track.wording.caveat for track in board.tracks]
-    cut = (
-        f"{row.team}{f' ({table.language})' * row.reference}: {row.note}"
-        for table in board.tables
-        for row in table.rows
-        if row.note != short_note(row)
-    )
+    cut = (f"{row.team}: {row.note}" for row in rows if row.note != short_note(row))
     return [*notes, *dict.fromkeys(f"{note.removesuffix('.')}." for note in cut)]
 
 
@@ -123,6 +117,8 @@ def _rule_in_words(track: Track, rule: str, pick: str) -> str:
             "upload for each target. "
             "Scores are compared unrounded, and equal ones share a place."
         )
+    if len(track.deciding) == 1:
+        return f"Teams are ordered by their best {track.deciding[0].title}."
     return (
         "An upload's place on a metric is the number of uploads at least as good. Teams are "
         f"ordered by the mean of their best places on {_titles(track.deciding)}, and shown "

@@ -97,8 +97,6 @@ class ScoredUploads:
     """For each language or subtask, what the gold says of each item: its `step` and `pos`."""
     unscored: Sequence[str] = ()
     """The teams of a table's rows that hold no score."""
-    notes: Sequence[str] = ()
-    """Why a metric was left out."""
 
 
 def one_name_for_each_team(source: ScoredUploads) -> ScoredUploads:

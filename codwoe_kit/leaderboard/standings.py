@@ -80,7 +80,6 @@ def make_board(
         uploads,
         source.refused,
         sorted(_joined(superseded) + source.passed_over, key=lambda each: not each.team),
-        list(source.notes),
     )
 
 

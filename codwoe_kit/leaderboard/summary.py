@@ -19,13 +19,14 @@ def who_leads(standings: Sequence[Standing], p_values: Sequence[Sequence[float]]
     first = track.deciding[0]
     if len(standings) == 1:
         return f"{_names(leaders)} is the only team."
-    on = "mean place" if leader.mean_place else first.title if track.tested == 1 else ""
+    by_places = leader.mean_place and track.deciding[1:]
+    on = "mean place" if by_places else first.title if track.tested == 1 else ""
     start = f"{_names(leaders)} {'share the lead' if leaders[1:] else 'leads'}"
     start += f" on {on}" if on else ""
     if not p_values:
         return f"{start}. A table of scores cannot tell whether that is significant."
     rivals = list(zip(standings, p_values[0], strict=True))[len(leaders) :]
-    tested = f" on {first.title}" if leader.mean_place and track.tested == 1 else ""
+    tested = f" on {first.title}" if by_places and track.tested == 1 else ""
     better = [r for r, p in rivals if p < ALPHA and r.lead.cost(first) < leader.lead.cost(first)]
     if better:
         return f"{start}, but is significantly behind {_names(better)} on {first.title}."

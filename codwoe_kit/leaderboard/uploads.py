@@ -10,7 +10,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from codwoe_kit.errors import InputError, listed, safe_path
+from codwoe_kit.errors import InputError, listed, log_note, safe_path
 from codwoe_kit.launch import cores_to_fork_on
 from codwoe_kit.leaderboard.scored_uploads import (
     BoardKey,
@@ -74,9 +74,9 @@ def score_uploads(found: FoundUploads, gold: Gold, in_order: InOrder) -> ScoredU
     signature = gold.signature({key.language for key in played}, {TRACKS[k.track] for k in played})
     clusters = {key: gold.resampling_clusters(key.language, key.target) for key in played}
     labels = {part: each.only(LABELS).texts for part, each in gold.entries.items()}
-    notes = list(dict.fromkeys(why for each in accepted.values() for why in each.left_out.values()))
-    known = signature, references, clusters, labels
-    return ScoredUploads(entries, refused, passed_over, *known, notes=notes)
+    for why in dict.fromkeys(why for each in accepted.values() for why in each.left_out.values()):
+        log_note(why)  # it may name a path, so the board says only what was left out
+    return ScoredUploads(entries, refused, passed_over, signature, references, clusters, labels)
 
 
 def _keys(gold: Gold) -> list[BoardKey]:

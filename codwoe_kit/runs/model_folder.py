@@ -19,8 +19,9 @@ from codwoe_kit.runs.recipes import Recipe, predicted_track
 from codwoe_kit.systems import Predictor, import_system
 from codwoe_kit.systems.parts.settings import declared_by, make_settings
 from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.matching import Expected
 from codwoe_kit.tracks.common.run_folders import MODEL
-from codwoe_kit.tracks.common.uploads import Expected, check_upload
+from codwoe_kit.tracks.common.uploads import check_upload
 from codwoe_kit.tracks.common.uploads_in_memory import upload_in_memory
 
 

@@ -15,7 +15,8 @@ METRICS = {metric.key: metric for track in TRACKS.values() for metric in track.m
 
 
 def track_of(split: Entries) -> Track:
-    return next((track for track in TRACKS.values() if track.recognises(split)), DEFAULT_TRACK)
+    own = (track for track in TRACKS.values() if track.recognises(split))
+    return TRACKS[split.track] if split.track else next(own, DEFAULT_TRACK)
 
 
 def scoring_tracks(gold: Entries) -> list[Track]:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from codwoe_kit.errors import InputError, Problems
+from codwoe_kit.errors import InputError, Problems, plural
 from codwoe_kit.extras import naming_missing_extra
 from codwoe_kit.files import limits
 from codwoe_kit.files.digests import value_digest
@@ -171,6 +171,12 @@ def _read_answers(items: UncheckedItems, target: str, _: Mapping[str, int]) -> l
     return [gloss or "" for gloss in items.texts[GLOSS]]
 
 
+def _remark(glosses: Sequence[str]) -> str:
+    if marked := sum("<seq>" in gloss or "</seq>" in gloss for gloss in glosses):
+        return f"<seq> and </seq>, in {plural(marked, 'item')}, are scored as text; remove them"
+    return ""
+
+
 def _constant(known: Entries, metric: Metric) -> str:
     """Chosen for MoverScore, or else for sense BLEU."""
     every = tuple(sorted(known.glosses))  # whatever the order of the file
@@ -222,6 +228,7 @@ TRACK = Track(
     answer_key=GLOSS,
     keys_name_target=False,
     read_answers=_read_answers,
+    remark=_remark,
     metrics=[MOVER_SCORE, SENSE_BLEU, LEMMA_BLEU, GLOSS_RANK],
     why_left_out=_why_left_out,
     deciding=[MOVER_SCORE, SENSE_BLEU, LEMMA_BLEU],

@@ -38,6 +38,8 @@ class Entries:
     lists: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     subtask: str = ""
     """Only beside another task of the same language."""
+    track: str = ""
+    """Only where a file that serves two tracks was loaded for one."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,6 +51,8 @@ class Entries:
 
     @cached_property
     def glosses(self) -> list[str]:
+        if "gloss" not in self.texts:
+            raise InputError(f"{self.source}: has no glosses; it is {self.summary}")
         return [gloss or "" for gloss in self.texts["gloss"]]
 
     @property

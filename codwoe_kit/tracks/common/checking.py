@@ -18,11 +18,12 @@ from codwoe_kit.scoring.ranking import Floats, dots, to_unit
 from codwoe_kit.tracks import scoring_tracks
 from codwoe_kit.tracks.common.gold import Gold
 from codwoe_kit.tracks.common.loading import Split
+from codwoe_kit.tracks.common.matching import Expected
 from codwoe_kit.tracks.common.run_folders import is_run, predictions_in
 from codwoe_kit.tracks.common.splits import SECRET_TEXTS, peek_split, read_split
 from codwoe_kit.tracks.common.subtasks import name_subtasks
 from codwoe_kit.tracks.common.tasks import find_tests
-from codwoe_kit.tracks.common.uploads import Expected, Submission, check_upload, read_upload
+from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload
 from codwoe_kit.tracks.common.uploads_in_memory import upload_in_memory
 
 AnyTest = Gold | Data | Sequence[PathLike]

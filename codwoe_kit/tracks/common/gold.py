@@ -16,10 +16,10 @@ from codwoe_kit.scoring.parallel import share_out
 from codwoe_kit.scoring.ranking import Rows
 from codwoe_kit.tracks import TRACKS, kind_of, scoring_tracks
 from codwoe_kit.tracks.common.interface import Scorer, Track
+from codwoe_kit.tracks.common.matching import Expected
 from codwoe_kit.tracks.common.splits import SECRET_TEXTS, peek_split, read_split, with_answers
 from codwoe_kit.tracks.common.subtasks import name_subtasks
 from codwoe_kit.tracks.common.tasks import find_gold
-from codwoe_kit.tracks.common.uploads import Expected
 from codwoe_kit.version import __version__
 
 LABELS = ("step", "pos")

@@ -63,6 +63,8 @@ class Track:
     """If answers are chosen from one published list: makes it from a task's splits."""
     read_answers: Callable[[UncheckedItems, str, Mapping[str, int]], Any]
     """One target's answers in the file's order, given the gold's `dimensions`; or `InputError`."""
+    remark: Callable[[Any], str] = lambda answers: ""
+    """On answers that are valid, but probably not as their author meant them."""
 
     metrics: Sequence[Metric]
     why_left_out: Callable[[Entries, Metric], str] = lambda gold, metric: ""

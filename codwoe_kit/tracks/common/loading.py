@@ -1,7 +1,7 @@
 """A task's splits, for someone who trains a model of their own."""
 
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, quoted
@@ -54,10 +54,13 @@ def load_split(
     else:
         keys = [key for key in (*TEXTS, *found.track.public) if key != VECTORS]
         items = read_split(source, keys, found.track.public)
+    first = peek_split(found.train)
+    if found.track.borrows(first):
+        items, first = (replace(each, track=found.track.name) for each in (items, first))
     listed = list(read_candidates(found.candidates))
     return Split(
         **{f.name: getattr(items, f.name) for f in fields(items)},
-        outline=peek_split(found.train),
+        outline=first,
         candidates=listed,
         dev=found.dev if name == "test" else None,
     )

@@ -47,8 +47,9 @@ def score_reference(
         for text, own in served.items()
     ]
     per_item = {key: each for part in parts for key, each in part.results[0].per_item.items()}
-    texts = (f"{quoted(text, 200)} for {own[0].title}" for text, own in served.items())
-    note = f"chosen on {split_named(known.source)}; it answers {', and '.join(texts)}"
+    chosen_for = {text: min(own, key=track.metrics.index) for text, own in served.items()}
+    texts = (f"{quoted(text, 200)} for {metric.title}" for text, metric in chosen_for.items())
+    note = f"chosen on {split_named(known.source)}; in {part} it answers {', and '.join(texts)}"
     if known is truth:  # then its words are secret too
         note = "chosen on the gold; no train or dev file lies beside that"
     result = replace(parts[0].results[0], per_item=per_item, metrics=metrics)

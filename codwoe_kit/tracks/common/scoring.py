@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from codwoe_kit.errors import InputError, listed, quoted
@@ -16,6 +17,7 @@ from codwoe_kit.scoring.vocabulary import Vocabulary
 from codwoe_kit.tracks import DEFAULT_TRACK, METRICS, kind_of
 from codwoe_kit.tracks.common.gold import Gold, load_gold
 from codwoe_kit.tracks.common.loading import Split
+from codwoe_kit.tracks.common.matching import answered_track
 from codwoe_kit.tracks.common.run_folders import is_run, predictions_in
 from codwoe_kit.tracks.common.uploads import Submission, check_upload, read_upload
 from codwoe_kit.tracks.common.uploads_in_memory import upload_in_memory
@@ -56,7 +58,8 @@ def read_given(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
 def read_both(submission: Data, gold: AnyGold) -> tuple[Submission, Gold]:
     if isinstance(submission, str | os.PathLike):
         upload = read_upload(Path(submission))
-        prepared = load_gold(gold, only={kind_of(outline(items)) for items in upload.files})
+        files = (replace(outline(each), track=answered_track(each).name) for each in upload.files)
+        prepared = load_gold(gold, only=set(map(kind_of, files)))
     else:
         prepared = load_gold(gold)
         upload = upload_in_memory("the submission", submission, *prepared.entries.values())

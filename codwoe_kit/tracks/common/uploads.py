@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +15,18 @@ from codwoe_kit.files.items.size_precheck import holds_too_many_values
 from codwoe_kit.files.items.unchecked import UncheckedItems, read_unchecked
 from codwoe_kit.files.sources import find_upload
 from codwoe_kit.files.split_names import split_named
-from codwoe_kit.tracks import TRACKS, kind_of, track_of
+from codwoe_kit.tracks import kind_of
 from codwoe_kit.tracks.common.interface import Track
+from codwoe_kit.tracks.common.matching import (
+    ANSWER_TEXTS,
+    Expected,
+    answered_track,
+    most_alike,
+    other_track_hints,
+    respell_ids,
+)
 
 UNANSWERED = "no file answers the subtask"
-
-ANSWER_TEXTS = [track.answer_key for track in TRACKS.values() if track.answer_key != VECTORS]
-
-
-@dataclass(frozen=True)
-class Expected:
-    """What a submission for one language or subtask has to hold."""
-
-    items: Entries
-    """Their ids, and the `dimensions` of their vectors."""
-    tracks: Sequence[Track]
-    """Those that the gold can score, its own first. Empty if only the ids are known."""
 
 
 @dataclass(frozen=True)
@@ -91,10 +86,11 @@ def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submissio
     own, further = _Answers(list(upload.unreadable)), _Answers([])
     notes, asked = list(upload.notes), []
     for items in upload.files:
-        wanted = _most_alike(items, expected)
+        respell_ids(items, expected)
+        wanted = most_alike(items, expected)
         asked.append(wanted.items if wanted else outline(items))
         known = wanted if wanted and wanted.tracks else None
-        track = _answered_track(items, known)
+        track = answered_track(items, known)
         dimensions = known.items.dimensions if known else items.dimensions
         targets = track.targets(dimensions)
         for key in (answered := [key for key in targets if key in items.keys]):
@@ -110,6 +106,9 @@ def check_upload(upload: Upload, expected: Sequence[Expected] = ()) -> Submissio
         if not answered:
             found = f"keys found: {listed(items.keys)}; expected: {hoped}"
             own.problems.append(f"{items.source}: no {track.wording.answers} ({found})")
+        own.problems += other_track_hints(items, track, answered=bool(answered))
+        if remark := track.remark(own.columns[items.source].get(track.answer_key, ())):
+            notes.append(f"{items.source}: {remark}")
         given = () if VECTORS in track.public else items.dimensions
         unused = (quoted(key) for key in given if key not in answered)
         notes += [f"{items.source}: {key} is ignored; the targets are {hoped}" for key in unused]
@@ -153,31 +152,6 @@ class _Answers:
             self.problems.append(f"{items.source}: {twice}")
         with collecting(self.problems):
             self.columns[items.source][key] = track.read_answers(items, key, sizes)
-
-
-def _answered_track(items: UncheckedItems, known: Expected | None) -> Track:
-    """The gold's own, unless the file holds nothing but the answers of one that borrows it."""
-    file = outline(items)
-    own, *others = known.tracks if known else [track_of(file), *TRACKS.values()]
-    for track in others:
-        rivals = items.dimensions or {*ANSWER_TEXTS} - {track.answer_key} & {*items.keys}
-        if track.borrows(file) and track.answer_key in items.keys and not rivals:
-            return track
-    return own
-
-
-def _most_alike(items: UncheckedItems, expected: Sequence[Expected]) -> Expected | None:
-    """A file's ids tell its subtask, even where those of official files overlap."""
-    ids = set(items.ids)
-
-    def likeness(each: Expected) -> tuple[float, int]:
-        """Another split of the subtask shares no id, but its ids begin alike."""
-        asked = each.items.ids
-        prefix = commonprefix([*ids, asked[0]])  # noqa: RUF071
-        return len(ids & {*asked}) / len(ids | {*asked}), len(prefix)
-
-    own = (each for each in expected if each.items.language == items.language)
-    return max(own, key=likeness, default=None)
 
 
 def _check_ids(items: UncheckedItems, wanted: Entries, expected: Sequence[Expected]) -> list[str]:

@@ -10,7 +10,8 @@ from codwoe_kit.files.items.entries import VECTORS, Entries
 from codwoe_kit.files.items.in_memory import Data, items_from_plain
 from codwoe_kit.files.items.unchecked import UncheckedItems
 from codwoe_kit.tracks import TRACKS, track_of
-from codwoe_kit.tracks.common.uploads import ANSWER_TEXTS, Upload
+from codwoe_kit.tracks.common.matching import ANSWER_TEXTS
+from codwoe_kit.tracks.common.uploads import Upload
 
 
 def upload_in_memory(name: str, answers: Data, *asked: Entries) -> Upload:
