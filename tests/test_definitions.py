@@ -187,7 +187,13 @@ def test_a_board_has_the_codwoe_rule_and_the_best_constant(codwoe, gold, with_mo
         *(("whole", 1), ("half", 2), ("little", 3))
     ]
     assert (board["rule"], table["ranked_by"], table["left_out"]) == ("codwoe", "MoverScore", [])
-    assert constant["note"].startswith("chosen on dev; in en-defmod it answers")
+    assert constant["note"].startswith("chosen on train; in en-defmod it answers")
+    for path, quotes in {
+        "board/leaderboard.md": 1,
+        "board/leaderboard.tex": 0,
+        "paper/results.tex": 0,
+    }.items():
+        assert Path(path).read_text("utf-8").count("it answers") == quotes
     assert constant["note"].endswith("for S-BLEU")
     assert constant["scores"]["gloss_rank"] > 0.5
     rivals = [score([text] * len(gold), gold) for text in ("a kind of .", "a", "of w7 .")]
@@ -196,6 +202,13 @@ def test_a_board_has_the_codwoe_rule_and_the_best_constant(codwoe, gold, with_mo
     assert teams[-1]["worse_than_mean"] == ["MoverScore", "BLEU_sense", "BLEU_lemma"]
     (table,) = board_of(codwoe, "--rank-by", "gloss_rank")[0]["tables"]
     assert [list(row["places"]) for row in table["rows"][:3]] == [["gloss_rank"]] * 3
+
+
+def test_a_constant_is_chosen_on_a_dev_that_is_large_enough(codwoe, gold):
+    write_teams(gold)
+    write("data/en.dev.json", [{"id": f"en.dev.{n}", "gloss": "of dev ."} for n in range(1000)])
+    note = board_of(codwoe)[0]["tables"][0]["rows"][-1]["note"]
+    assert note == "chosen on dev; in en-defmod it answers 'of dev .' for S-BLEU"
 
 
 def test_a_constant_that_is_chosen_on_the_gold_is_not_shown(codwoe, gold):

@@ -74,10 +74,10 @@ def execute(args: argparse.Namespace) -> None:
             f"compare    codwoe compare {quote(str(folder))} {trial} --gold {quote(task.dev.name)}",
             "Choose settings by their scores on dev. Test is for the one system that you end with.",
         ]
-    advice += [
-        f"{'Lower' if first.lower_is_better else 'Higher'} {first.title} wins. {wording.caveat}",
-        "The pages in docs/ list the settings.",
-    ]
+    wins = f"{'Lower' if first.lower_is_better else 'Higher'} {first.title} wins."
+    if recipe.track.rule != "ksaa":
+        wins = f"Teams are ordered by {recipe.track.order}."
+    advice += [f"{wins} {wording.caveat}", "The pages in docs/ list the settings."]
     log.info("\n  ".join(advice))
 
 

@@ -84,7 +84,8 @@ def key_of(table: Table) -> list[str]:
     return notes
 
 
-def notes_of(board: Board) -> list[str]:
+def notes_of(board: Board, *, latex: bool = False) -> list[str]:
+    """LaTeX gets no reference's answer, which may be in a script that its font lacks."""
     first, *others = board.tracks or [DEFAULT_TRACK]
     rule_of = {table.track: table.rule for table in board.tables}
     first_rule = rule_of.get(first.name, board.rule)
@@ -93,7 +94,8 @@ def notes_of(board: Board) -> list[str]:
         if (rule := rule_of[track.name]) == first_rule:
             notes += [f"For {track.wording.answers}, the metrics are {_titles(track.deciding)}."]
         else:
-            notes += [f"For {track.wording.answers}: {_rule_in_words(track, rule, board.pick)}"]
+            notes[0] += f" For {track.wording.answers}, the rule differs. "
+            notes[0] += _rule_in_words(track, rule, board.pick)
     if any(table.overall for table in board.tables):
         notes += ["Overall, each team stands with its better target."]
     rows = [row for table in board.tables for row in table.rows]
@@ -106,6 +108,7 @@ def notes_of(board: Board) -> list[str]:
             *(f"The {t.wording.reference} row {t.wording.reference_does}." for t in board.tracks),
         ]
     notes += [track.wording.caveat for track in board.tracks]
+    rows = [row for row in rows if not (latex and row.reference)]
     cut = (f"{row.team}: {row.note}" for row in rows if row.note != short_note(row))
     return [*notes, *dict.fromkeys(f"{note.removesuffix('.')}." for note in cut)]
 

@@ -107,7 +107,9 @@ def _results(board: Board, tables: Sequence[Table]) -> TextTable:
     notes = [
         f"{t.language} is {t.subtask}." for t in tables if t.subtask and t.subtask not in t.language
     ]
-    notes += notes_of(replace(board, tables=[replace(whole, overall=tables[0].overall)]))
+    notes += notes_of(
+        replace(board, tables=[replace(whole, overall=tables[0].overall)]), latex=True
+    )
     caption = " ".join([f"{board.title}.", *(n for n in notes if n != track.wording.caveat)])
     return TextTable([Heading("subtask"), *text.headings], cells, caption, starts)
 

@@ -86,7 +86,7 @@ def as_markdown(board: Board) -> str:
 def as_latex(board: Board) -> str:
     parts = [LATEX_PREAMBLE]
     for table in board.tables:
-        caption = [f"{board.title}: {table.title}.", table.summary, *notes_of(board)]
+        caption = [f"{board.title}: {table.title}.", table.summary, *notes_of(board, latex=True)]
         text = text_table(table, [column for column in columns_of(table) if not column.minor])
         parts.append(replace(text, caption=" ".join(caption + _signature(board))).as_latex())
     for heading, refusals in left_out(board).items():

@@ -22,7 +22,7 @@ from codwoe_kit.runs.training import holds_model, trained
 from codwoe_kit.scoring.report import as_json
 from codwoe_kit.scoring.results import Scores
 from codwoe_kit.scoring.vocabulary import Vocabulary
-from codwoe_kit.tracks.common.references import score_reference
+from codwoe_kit.tracks.common.references import ENOUGH_TO_CHOOSE_ON, score_reference
 from codwoe_kit.tracks.common.run_folders import DEV_PREDICTIONS, MODEL, PREDICTIONS_FILE
 from codwoe_kit.tracks.common.scoring import score
 
@@ -94,7 +94,8 @@ def run(
         scores = score(scored, gold, vocabulary=vocabulary)
         beside = score(on_dev, dev, vocabulary=vocabulary) if on_dev and task.gold else None
         del model  # Windows cannot move the files that it maps
-        known, metrics = dev if dev and task.gold else splits.train, track.default_metrics
+        known = dev if dev and task.gold and len(dev) >= ENOUGH_TO_CHOOSE_ON else splits.train
+        metrics = track.default_metrics
         floor = score_reference(gold, task.language, track, metrics, predicted.columns, known)
         result = Run("test" if task.gold else "dev", scores, floor, recipe.note_on(task), beside)
         made_from = {"inputs": _stamp(splits, place, candidates), "read": describe_code(recipe)}

@@ -16,6 +16,8 @@ from codwoe_kit.tracks.common.scoring import score_checked
 from codwoe_kit.tracks.common.tasks import find_tasks
 from codwoe_kit.tracks.common.uploads import Submission
 
+ENOUGH_TO_CHOOSE_ON = 1000
+
 
 def score_reference(
     gold: Gold,
@@ -57,11 +59,13 @@ def score_reference(
 
 
 def _split_beside(gold: Entries, track: Track) -> Entries | None:
-    """Dev, which is the quicker to read, unless that is the gold."""
+    """Dev, which is the more like test, unless it is the gold or too small."""
     with suppress(InputError):
         for task in find_tasks(Path(gold.source).parent, gold.language, track.subtask, quiet=True):
-            if task.gold and task.gold.name == gold.source:
-                return read_entries(task.dev or task.train, track.secret, vectors=False)
-            if task.dev and task.dev.name == gold.source:
+            if task.gold and task.gold.name == gold.source and task.dev:
+                dev = read_entries(task.dev, track.secret, vectors=False)
+                if len(dev) >= ENOUGH_TO_CHOOSE_ON:
+                    return dev
+            if gold.source in (each.name for each in (task.gold, task.dev) if each):
                 return read_entries(task.train, track.secret, vectors=False)
     return None
