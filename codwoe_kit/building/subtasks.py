@@ -99,9 +99,10 @@ def find_overlaps(
     keyed = zip(every, keys_across([split for _, split in every]), strict=True)
     order, found = ["train", "dev", "test"], []
     for ((one, split), keys), ((other, source), shown) in permutations(keyed, 2):
+        if any(own.entries.source == source.entries.source for own in splits[one]):
+            continue  # the task's own file, even if another track's task shares it
         for kind, fields in _KINDS.items():
-            shared = any(own.entries.source == source.entries.source for own in splits[one])
-            if one == other or shared or not any(keys[kind]) or not any(shown[kind]):
+            if not any(keys[kind]) or not any(shown[kind]):
                 continue
             secret, public = set(tasks[one].track.secret), set(tasks[other].track.public)
             asked = split.name == source.name == "test" and secret & public & set(fields)

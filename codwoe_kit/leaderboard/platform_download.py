@@ -11,9 +11,11 @@ from pathlib import Path, PurePath
 
 from codwoe_kit.errors import InputError, listed, log, plural, safe_excerpt
 from codwoe_kit.files import archives, limits
+from codwoe_kit.files.items.entries import Entries
 from codwoe_kit.files.items.unchecked import peek_items
 from codwoe_kit.files.sources import find_upload
 from codwoe_kit.leaderboard.scored_uploads import FoundUploads, Refusal
+from codwoe_kit.tracks import kind_of
 from codwoe_kit.tracks.common.gold import Gold
 from codwoe_kit.tracks.common.tasks import OWN_ID
 
@@ -145,7 +147,7 @@ def _task_of(name: str) -> str:
     start, _, number = name.rpartition(".")
     if OWN_ID.fullmatch(name):
         return f"{start}.{number[:9]}"
-    return name.partition(".")[0] + ".defmod" * (".defmod." in name)
+    return ".".join(kind_of(Entries(name.partition(".")[0], [name])))
 
 
 def _sample(uploads: Sequence[PlatformUpload]) -> _Sample:

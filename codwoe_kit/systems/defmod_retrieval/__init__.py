@@ -150,7 +150,8 @@ def load(folder: Path, settings: Settings, dimensions: Mapping[str, int]) -> Pre
 def _units(vectors: Matrices, centres: Mapping[str, Tensor]) -> Tensor:
     """Every kind of vector, centred and at one length, side by side."""
     parts = [
-        torch.tensor(np.array(vectors[key])) - centres[f"centre/{key}"] for key in sorted(vectors)
+        torch.from_numpy(np.array(vectors[key])) - centres[f"centre/{key}"]
+        for key in sorted(vectors)
     ]
     units = [nn.functional.normalize(part.float(), dim=1) for part in parts]
     return torch.cat(units, 1).div(len(units) ** 0.5)
